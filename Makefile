@@ -1,0 +1,56 @@
+# `make demo` and `make test` fetch the tools that are missing. CONTRIBUTING.md describes every target.
+
+.DEFAULT_GOAL := build
+.DELETE_ON_ERROR:
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+
+RELEASE := $(abspath $(or $(CARGO_TARGET_DIR),target))/release
+LIBRARY := $(RELEASE)/libkernwerk.so
+
+include make/tools.mk make/generated.mk make/languages.mk
+
+.PHONY: build demo test test-rust lint test-interop bench gpu-bundle clean
+
+build:
+	cargo build --release --locked
+
+demo: build/cpp/demo build-java-demo build-dotnet-demo
+	@$(RELEASE)/kernwerk devices
+	@echo; echo "C++"; build/cpp/demo
+	@echo; echo "Java"; $(JAVA) -Dkernwerk.library=$(LIBRARY) -cp $(JAVA_CLASSES):build/java/demo Demo
+	@echo; echo "C#"; $(DOTNET) build/dotnet/demo/Demo.dll
+
+test: lint check-generated test-rust test-cpp test-java test-dotnet
+
+test-rust:
+	cargo test --release --locked
+
+lint: $(PYTHON_TOOLS)
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+# Each script installs what it needs, and finds the build and the tools in its environment.
+INTEROP := $(sort $(basename $(notdir $(wildcard tests/interop/*.sh))))
+
+test-interop: test-slow $(INTEROP:%=interop-%)
+
+.PHONY: test-slow
+test-slow: build
+	KERNWERK_SLOW_TESTS=1 cargo test --release --locked --test '*' -- slow
+
+interop-%: build $(PYTHON_TOOLS)
+	KERNWERK_RELEASE=$(RELEASE) KERNWERK_TOOLS=$(TOOLS) bash tests/interop/$*.sh
+
+bench: build
+	cargo bench --locked --bench '*'
+
+gpu-bundle: build/cpp/tests build/cpp/demo build-java-tests build-java-demo build-dotnet-tests build-dotnet-demo
+	JAVA_HOME=$(JAVA_HOME) DOTNET_ROOT=$(DOTNET_ROOT) MVN="$(MVN)" $(PYTHON) scripts/gpu_bundle.py $(RELEASE) build/gpu-bundle
+
+clean:
+	rm -rf build bindings/java/target
+	cargo clean

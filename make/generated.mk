@@ -1,0 +1,23 @@
+# The PTX and the C headers are committed, so that `cargo build` needs Rust alone.
+
+KERNELS := $(wildcard kernels/*/*.cu)
+COMPILE_KERNELS = $(PYTHON) scripts/compile_kernel.py $(NVCC)
+GENERATE_HEADERS := cargo run --quiet --locked -p kernwerk-headers --
+
+.PHONY: kernels headers check-generated
+
+# `make kernels ENGINE=svm` compiles one engine's alone.
+kernels: $(CUDA_TOOLS)
+	$(COMPILE_KERNELS) kernels/ptx $(filter kernels/$(ENGINE)%,$(KERNELS))
+
+headers:
+	$(GENERATE_HEADERS) include
+
+check-generated: $(CUDA_TOOLS)
+	rm -rf build/generated
+	$(COMPILE_KERNELS) build/generated/ptx $(KERNELS)
+	diff -rq build/generated/ptx kernels/ptx || { echo "run make kernels"; exit 1; }
+	$(GENERATE_HEADERS) build/generated
+	for header in kernwerk.h kernwerk_compat.h; do \
+		diff -u include/$$header build/generated/$$header || { echo "run make headers"; exit 1; }; \
+	done

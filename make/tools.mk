@@ -1,0 +1,37 @@
+# Pinned tools, fetched on first use into an ignored folder. A JDK and Maven on the PATH are used as they are.
+
+TOOLS := $(abspath $(or $(KERNWERK_TOOLS),.tools))
+PYTHON ?= python3
+VENV := $(TOOLS)/python
+PYTHON_TOOLS := $(VENV)/installed
+
+$(PYTHON_TOOLS):
+	$(PYTHON) -m venv --clear $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r scripts/requirements.txt
+	touch $@
+
+$(TOOLS)/%/installed: | $(PYTHON_TOOLS)
+	$(VENV)/bin/python scripts/install_tool.py $* $(@D)
+	touch $@
+
+CUDA_TOOLS := $(TOOLS)/cuda/installed
+NVCC := $(TOOLS)/cuda/bin/nvcc
+
+SYSTEM_JAVA_HOME := $(shell javac --release 11 -version >/dev/null 2>&1 && \
+	java -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home = //p')
+JAVA_TOOLS := $(if $(SYSTEM_JAVA_HOME),,$(TOOLS)/jdk/installed)
+export JAVA_HOME := $(or $(SYSTEM_JAVA_HOME),$(TOOLS)/jdk/lib/jvm)
+JAVA := $(JAVA_HOME)/bin/java
+
+SYSTEM_MAVEN := $(shell command -v mvn)
+JAVA_TOOLS += $(if $(SYSTEM_MAVEN),,$(TOOLS)/maven/installed)
+MVN := $(or $(SYSTEM_MAVEN),$(TOOLS)/maven/bin/mvn) --batch-mode --no-transfer-progress -f bindings/java/pom.xml
+
+DOTNET_TOOLS := $(TOOLS)/dotnet/installed
+export DOTNET_ROOT := $(TOOLS)/dotnet/lib/dotnet
+export DOTNET_CLI_TELEMETRY_OPTOUT := 1
+export DOTNET_NOLOGO := 1
+export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE := 1
+export DOTNET_GENERATE_ASPNET_CERTIFICATE := false
+export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT := 1
+DOTNET := $(DOTNET_ROOT)/dotnet

@@ -1,0 +1,26 @@
+"""install_tool.py NAME FOLDER: installs one of the pinned build tools from conda-forge, without root."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+from rattler import VirtualPackage, install, solve
+
+PINS: dict[str, list[str]] = {
+    # A driver compiles only PTX as old as itself, so the oldest CUDA 12 compiler serves the most drivers.
+    "cuda": ["cuda-version=12.0", "cuda-nvcc-impl=12.0.76", "cuda-cudart-dev=12.0.107", "gxx_impl_linux-64=12"],
+    "jdk": ["openjdk=17"],
+    "maven": ["maven=3.9"],
+    "dotnet": ["dotnet-sdk=8.0"],
+}
+
+
+async def install_tool(name: str, folder: Path) -> None:
+    records = await solve(["conda-forge"], PINS[name], virtual_packages=VirtualPackage.detect())
+    await install(records, target_prefix=folder, show_progress=False)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3 or sys.argv[1] not in PINS:
+        sys.exit(f"{__doc__}\nNAME is one of {', '.join(PINS)}")
+    asyncio.run(install_tool(sys.argv[1], Path(sys.argv[2])))

@@ -1,0 +1,74 @@
+//! What every command is given: the run, the clock for `--stats`, and stdout and stderr.
+
+use std::{
+    fmt::Display,
+    io::{self, BufWriter, Write},
+    ops::ControlFlow,
+    path::Path,
+};
+
+use kernwerk::{Error, Run, formats::AtomicFile, internal::catch};
+
+use crate::{progress_bar::ProgressBar, stats::Stats};
+
+pub enum Failure {
+    /// Bad input or a failed job: exit code 1.
+    Job(Error),
+    /// A wrong command line: exit code 2.
+    Usage(String),
+    /// The reader of stdout has all it wants, as `head` does.
+    OutputClosed,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Job(error)
+    }
+}
+
+pub struct Invocation<'a> {
+    /// The global options, with a progress bar if stderr is a terminal.
+    pub run: Run<'a>,
+    pub stats: &'a Stats,
+    pub bar: &'a ProgressBar,
+}
+
+impl Invocation<'_> {
+    /// Writes results to stdout, timed as `write`.
+    pub fn print(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+        self.bar.clear();
+        let mut stdout = BufWriter::new(io::stdout().lock());
+        self.stats.write(|| write(&mut stdout).and_then(|()| stdout.flush())).map_err(|cause| match cause.kind() {
+            io::ErrorKind::BrokenPipe => Failure::OutputClosed,
+            _ => Error::io("write", Path::new("the standard output"), &cause).into(),
+        })
+    }
+
+    /// Writes a line for the user to stderr.
+    pub fn note(&self, message: impl Display) {
+        self.bar.clear();
+        let _ = writeln!(io::stderr(), "{message}");
+    }
+}
+
+/// Runs `command`, and writes the statistics if it succeeds.
+pub fn perform(
+    run: Run<'_>,
+    stats_path: Option<&Path>,
+    command: impl FnOnce(&Invocation<'_>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let stats_file = stats_path.map(AtomicFile::create).transpose()?;
+    let (stats, bar) = (Stats::start(), ProgressBar::new());
+    let draw = |progress| {
+        bar.draw(progress);
+        ControlFlow::Continue(())
+    };
+    let outcome = catch(|| command(&Invocation { run: run.progress(&draw), stats: &stats, bar: &bar }));
+    bar.clear();
+    outcome?;
+    if let Some(mut file) = stats_file {
+        file.put(stats.to_json().as_bytes())?;
+        file.commit()?;
+    }
+    Ok(())
+}

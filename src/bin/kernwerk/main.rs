@@ -1,0 +1,75 @@
+//! The `kernwerk` command line.
+
+// The commands that use the rest of this crate are still to come.
+#![allow(dead_code)]
+
+mod devices;
+mod invocation;
+mod progress_bar;
+mod stats;
+
+use std::{io::Write, path::PathBuf, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+use invocation::{Failure, Invocation};
+use kernwerk::{Device, Run};
+
+/// Compute engines that use an NVIDIA GPU where there is one, and all CPU cores where there is not.
+#[derive(Parser)]
+#[command(name = "kernwerk", version)]
+struct Arguments {
+    /// auto, cpu, cuda or cuda:N [default: KERNWERK_DEVICE, or auto]
+    #[arg(long, global = true, value_name = "D")]
+    device: Option<Device>,
+    /// CPU threads [default: one for each core, at most KERNWERK_THREADS]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    threads: Option<u32>,
+    /// Cap on GPU memory, and on caches and tables on the CPU, such as 512M or 2G
+    #[arg(long, global = true, value_name = "BYTES", value_parser = parse_bytes)]
+    memory_limit: Option<u64>,
+    /// Write the device and the time of each phase to FILE, as JSON
+    #[arg(long, global = true, value_name = "FILE")]
+    stats: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the CPU and the GPUs, or say why there is no GPU
+    Devices,
+}
+
+impl Command {
+    fn execute(self, invocation: &Invocation<'_>) -> Result<(), Failure> {
+        match self {
+            Self::Devices => devices::execute(invocation),
+        }
+    }
+}
+
+/// Reads a count of bytes with an optional binary unit: K, M, G or T, alone or followed by B or iB.
+fn parse_bytes(text: &str) -> Result<u64, String> {
+    let upper = text.trim().to_ascii_uppercase();
+    let (digits, unit) = upper.split_at(upper.find(|c: char| !c.is_ascii_digit()).unwrap_or(upper.len()));
+    let unit = unit.trim_start();
+    let prefix = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit);
+    let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == prefix);
+    let bytes = power.zip(digits.parse::<u64>().ok()).and_then(|(power, count)| count.checked_mul(1 << (10 * power)));
+    bytes.ok_or_else(|| "expected a whole number with an optional K, M, G or T".to_owned())
+}
+
+fn main() -> ExitCode {
+    let Arguments { device, threads, memory_limit, stats, command } = Arguments::parse();
+    let mut run = Run::new().threads(threads.unwrap_or(0) as usize).memory_limit(memory_limit.unwrap_or(0));
+    if let Some(device) = device {
+        run = run.device(device);
+    }
+    let (message, code) = match invocation::perform(run, stats.as_deref(), |invocation| command.execute(invocation)) {
+        Ok(()) | Err(Failure::OutputClosed) => return ExitCode::SUCCESS,
+        Err(Failure::Job(error)) => (error.to_string(), 1),
+        Err(Failure::Usage(message)) => (message, 2),
+    };
+    let _ = writeln!(std::io::stderr(), "kernwerk: {message}");
+    ExitCode::from(code)
+}

@@ -1,0 +1,91 @@
+//! Which GPUs there are, and which device ran a job.
+
+use std::{
+    cell::RefCell,
+    ffi::{CString, c_char},
+};
+
+use super::{
+    arguments::{self, Growable},
+    status::{guard, kw_status, set_text, text_of},
+};
+use crate::{Placement, error::error, gpus, last_placement};
+
+/// A GPU that the driver shows.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kw_gpu_info {
+    /// sizeof(kw_gpu_info), set by the caller.
+    pub size: usize,
+    /// The product's name, NUL-terminated.
+    pub name: [c_char; 256],
+    /// The size of its memory.
+    pub memory_bytes: u64,
+    /// The number of streaming multiprocessors.
+    pub multiprocessors: u64,
+    /// The compute capability's major number. Kernwerk needs 7.5 or later.
+    pub compute_major: u32,
+    /// The compute capability's minor number.
+    pub compute_minor: u32,
+}
+
+impl Default for kw_gpu_info {
+    fn default() -> Self {
+        let size = size_of::<Self>();
+        Self { size, name: [0; 256], memory_bytes: 0, multiprocessors: 0, compute_major: 0, compute_minor: 0 }
+    }
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only integers.
+unsafe impl Growable for kw_gpu_info {}
+
+thread_local! {
+    static DEVICE: RefCell<Option<CString>> = const { RefCell::new(None) };
+    static WHY_NO_GPU: RefCell<Option<CString>> = const { RefCell::new(None) };
+}
+
+/// Counts the GPUs. If there are none, it writes 0 and returns KW_NO_DEVICE, and kw_last_error() says why.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_gpu_count(count: *mut usize) -> kw_status {
+    guard(|| {
+        // SAFETY: the header's rules for pointers hold.
+        let count = unsafe { arguments::output(count, "count") }?.write(0);
+        *count = gpus()?.len();
+        Ok(())
+    })
+}
+
+/// Describes the GPU "cuda:`index`".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_gpu_describe(index: usize, info: *mut kw_gpu_info) -> kw_status {
+    guard(|| {
+        // SAFETY: the header's rules for pointers hold.
+        let fill = unsafe { arguments::growable_output(info, "info") }?;
+        let gpu = gpus()?.into_iter().nth(index).ok_or_else(|| error!(NoDevice, "there is no cuda:{index}"))?;
+        let mut info = kw_gpu_info {
+            memory_bytes: gpu.memory_bytes,
+            multiprocessors: gpu.multiprocessors.into(),
+            compute_major: gpu.compute_capability.0,
+            compute_minor: gpu.compute_capability.1,
+            ..kw_gpu_info::default()
+        };
+        info.name[..255].iter_mut().zip(gpu.name.bytes()).for_each(|(cell, byte)| *cell = byte as c_char);
+        fill(info);
+        Ok(())
+    })
+}
+
+/// The device that ran this thread's last job: "cpu", "cuda:N", or "" before the first. Valid until the thread calls
+/// this function again.
+#[unsafe(no_mangle)]
+pub extern "C" fn kw_last_device() -> *const c_char {
+    set_text(&DEVICE, last_placement().map(|placement| placement.device().to_string()).as_deref());
+    text_of(&DEVICE)
+}
+
+/// Why this thread's last job ran on the CPU, or "" if it did not. Valid until the thread calls this function again.
+#[unsafe(no_mangle)]
+pub extern "C" fn kw_last_why_no_gpu() -> *const c_char {
+    set_text(&WHY_NO_GPU, last_placement().as_ref().and_then(Placement::why_no_gpu));
+    text_of(&WHY_NO_GPU)
+}

@@ -1,0 +1,14 @@
+//! The C ABI. These functions convert and forward; the rules they share head `include/kernwerk.h`.
+
+// The names are C's, and the header states the safety rules once for all functions.
+#![allow(non_camel_case_types, clippy::missing_safety_doc)]
+// The engines that use the rest of this module are still to come.
+#![allow(dead_code)]
+
+/// cbindgen:ignore
+mod arguments;
+/// cbindgen:ignore
+pub(crate) mod compat;
+mod devices;
+mod run;
+pub(crate) mod status;

@@ -1,0 +1,6 @@
+//! Readers and writers of files.
+
+mod atomic;
+pub mod text;
+
+pub use atomic::AtomicFile;

@@ -1,0 +1,10 @@
+//! The natives of the Java package `io.kernwerk`. These functions convert and forward.
+
+// The engines that use the rest of this module are still to come.
+#![allow(dead_code)]
+
+mod convert;
+mod devices;
+mod guard;
+mod handle;
+mod run;

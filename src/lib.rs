@@ -1,0 +1,29 @@
+//! Compute engines that use an NVIDIA GPU where there is one, and all CPU cores where there is not.
+//!
+//! Every engine takes a [`Run`], which says where and how a job runs. [`last_placement`] tells where it did run.
+
+#![warn(missing_docs)]
+
+mod error;
+mod ffi;
+mod guard;
+mod jni;
+mod runtime;
+
+// Serves the command line and the companion libraries. It is outside the compatibility promise.
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod formats;
+
+pub use error::{Error, ErrorKind, Result};
+pub use runtime::{Device, GpuInfo, Placement, Progress, Run, gpus, last_placement};
+
+/// Serves the command line and the companion libraries. It is outside the compatibility promise.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::guard::catch;
+    pub use crate::runtime::{Workers, setup_time, simd::Simd};
+}
+
+/// The release of this library.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,106 @@
+//! Each device's primary context, which we share with the other CUDA users in the process.
+
+use std::{
+    cell::Cell,
+    ptr,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+use cudarc::driver::sys::{CUcontext, CUdevice_attribute as Attribute};
+use once_cell::sync::OnceCell;
+
+use super::{
+    driver::{self, call},
+    kernel::Loaded,
+};
+use crate::{
+    Result,
+    error::{ensure, error},
+    runtime::GpuInfo,
+};
+
+const OLDEST_CARD: (u32, u32) = (7, 5);
+
+thread_local! {
+    static SETUP_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// How long this thread has waited so far for the driver, contexts and kernels to load.
+pub fn setup_time() -> Duration {
+    SETUP_TIME.get()
+}
+
+pub(super) fn timed_as_setup<T>(step: impl FnOnce() -> T) -> T {
+    let (before, start) = (SETUP_TIME.get(), Instant::now());
+    let result = step();
+    SETUP_TIME.set(before + start.elapsed());
+    result
+}
+
+/// Creates the context on another thread. A failure shows when the context is next asked for.
+pub(in crate::runtime) fn start_in_background(index: Option<u32>) {
+    let _ = std::thread::Builder::new().name("kernwerk-cuda".into()).spawn(move || drop(Context::get(index)));
+}
+
+/// A retained primary context. It lives as long as the process, since starting it again costs 0.3 s.
+pub(super) struct Context {
+    handle: CUcontext,
+    pub(super) info: &'static GpuInfo,
+    pub(super) max_shared_bytes: u32,
+    pub(super) loaded: Mutex<Loaded>,
+}
+
+// SAFETY: the driver's contexts, modules and functions may be used from any thread.
+unsafe impl Send for Context {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Context {}
+
+impl Context {
+    /// The context of GPU `index`, or of the first GPU that works.
+    pub(super) fn get(index: Option<u32>) -> Result<&'static Self> {
+        static CONTEXTS: OnceCell<Vec<OnceCell<Context>>> = OnceCell::new();
+        let gpus = driver::started()?;
+        let contexts = CONTEXTS.get_or_init(|| gpus.iter().map(|_| OnceCell::new()).collect());
+        let open = |index: usize| timed_as_setup(|| contexts[index].get_or_try_init(|| Self::retain(&gpus[index])));
+        match index.map(|index| index as usize) {
+            Some(index) if index < gpus.len() => open(index),
+            Some(index) => Err(error!(NoDevice, "there is no cuda:{index}: the last GPU is cuda:{}", gpus.len() - 1)),
+            None => open(0).or_else(|error| (1..gpus.len()).find_map(|index| open(index).ok()).ok_or(error)),
+        }
+    }
+
+    fn retain(info: &'static GpuInfo) -> Result<Self> {
+        let GpuInfo { index, name, compute_capability: (major, minor), .. } = info;
+        ensure!(
+            info.compute_capability >= OLDEST_CARD,
+            NoDevice,
+            "cuda:{index} ({name}) has compute capability {major}.{minor}, and Kernwerk needs 7.5 or later"
+        );
+        let device = driver::device_handle(*index)?;
+        let max_shared_bytes =
+            driver::attribute(device, Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
+        let mut handle = ptr::null_mut();
+        // SAFETY: the pointer is to a live handle.
+        unsafe { call!(cuDevicePrimaryCtxRetain(&mut handle, device)) }
+            .map_err(|error| error.at(format_args!("cannot start cuda:{index}")))?;
+        Ok(Self { handle, info, max_shared_bytes, loaded: Mutex::default() })
+    }
+
+    /// Runs `calls` with this context current, and then gives the thread back the context it had.
+    pub(super) fn enter<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
+        struct Entered;
+        impl Drop for Entered {
+            fn drop(&mut self) {
+                // SAFETY: this undoes the push below, on the same thread.
+                let _ = unsafe { call!(cuCtxPopCurrent_v2(&mut ptr::null_mut())) };
+            }
+        }
+
+        driver::ensure_not_forked()?;
+        // SAFETY: the context stays retained for the life of the process.
+        unsafe { call!(cuCtxPushCurrent_v2(self.handle)) }?;
+        let _entered = Entered;
+        calls()
+    }
+}

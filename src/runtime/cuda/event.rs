@@ -1,0 +1,67 @@
+//! Marks in a stream, for the host or another stream to wait on.
+
+use std::ptr;
+
+use cudarc::driver::sys::{self, CUevent, CUevent_flags, CUresult};
+
+use super::{
+    Gpu,
+    context::Context,
+    driver::{call, check},
+};
+use crate::Result;
+
+/// A point in a stream. One that was never recorded counts as passed.
+pub(crate) struct Event {
+    context: &'static Context,
+    handle: CUevent,
+}
+
+// SAFETY: the driver's events may be used from any thread.
+unsafe impl Send for Event {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Event {}
+
+impl Gpu {
+    pub(crate) fn event(&self) -> Result<Event> {
+        let mut handle = ptr::null_mut();
+        // SAFETY: the pointer is to a live handle.
+        self.enter(|_| unsafe { call!(cuEventCreate(&mut handle, CUevent_flags::CU_EVENT_DISABLE_TIMING as u32)) })?;
+        Ok(Event { context: self.context(), handle })
+    }
+
+    /// Moves `event` to the end of what is queued now.
+    pub(crate) fn record(&self, event: &Event) -> Result<()> {
+        // SAFETY: the event and the stream are alive.
+        self.enter(|stream| unsafe { call!(cuEventRecord(event.handle, stream)) })
+    }
+
+    /// Holds back the work queued after this call until `event` has passed.
+    pub(crate) fn wait_for(&self, event: &Event) -> Result<()> {
+        // SAFETY: the event and the stream are alive.
+        self.enter(|stream| unsafe { call!(cuStreamWaitEvent(stream, event.handle, 0)) })
+    }
+}
+
+impl Event {
+    pub(crate) fn has_passed(&self) -> Result<bool> {
+        // SAFETY: the event is alive.
+        self.context.enter(|| match unsafe { sys::cuEventQuery(self.handle) } {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+            result => check(result, "cuEventQuery").map(|()| true),
+        })
+    }
+
+    /// Blocks this thread until the event has passed.
+    pub(crate) fn wait(&self) -> Result<()> {
+        // SAFETY: the event is alive.
+        self.context.enter(|| unsafe { call!(cuEventSynchronize(self.handle)) })
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the event is ours, and the driver keeps a pending one until it has passed.
+        let _ = self.context.enter(|| unsafe { call!(cuEventDestroy_v2(self.handle)) });
+    }
+}

@@ -1,0 +1,232 @@
+//! Loading the embedded kernels, and launching them.
+
+use std::{
+    collections::HashMap,
+    ffi::{CString, c_void},
+    ptr,
+};
+
+use bytemuck::Pod;
+use cudarc::driver::sys::{CUfunction, CUfunction_attribute as Attribute, CUmodule};
+
+use super::{Buffer, Gpu, context::timed_as_setup, driver::call};
+use crate::{
+    Result,
+    error::error,
+    runtime::{lock, setting},
+};
+
+const MAX_ARGUMENTS: usize = 32;
+
+/// The PTX of one `.cu` file, for each architecture that it is compiled for.
+pub(crate) struct Module {
+    pub(crate) name: &'static str,
+    /// Architectures such as `75` or `90a`, oldest first, each with its NUL-terminated PTX.
+    pub(crate) variants: &'static [(&'static str, &'static str)],
+}
+
+/// Embeds `kernels/ptx/NAME.smARCH.ptx`: `static SEARCH: Module = module!("nqueens_search", "75", "90a");`
+macro_rules! module {
+    ($name:literal, $($architecture:literal),+) => {
+        $crate::runtime::cuda::Module {
+            name: $name,
+            variants: &[$(($architecture, concat!(
+                include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/ptx/", $name, ".sm", $architecture, ".ptx")),
+                "\0"
+            ))),+],
+        }
+    };
+}
+pub(crate) use module;
+
+impl Module {
+    /// The newest variant that runs on `card`. One that ends in `a` runs on that architecture alone.
+    fn variant(&self, card: u32) -> Option<&'static str> {
+        let runs = |architecture: &str| match architecture.strip_suffix('a') {
+            Some(exact) => exact.parse() == Ok(card),
+            None => architecture.parse().is_ok_and(|oldest: u32| oldest <= card),
+        };
+        self.variants.iter().rev().find(|(architecture, _)| runs(architecture)).map(|&(_, ptx)| ptx)
+    }
+}
+
+/// What a context has loaded so far.
+#[derive(Default)]
+pub(super) struct Loaded {
+    modules: HashMap<&'static str, CUmodule>,
+    kernels: HashMap<(&'static str, String), Kernel>,
+}
+
+/// A kernel on one GPU. It may take all the shared memory that the card allows a block.
+#[derive(Clone, Copy)]
+pub(crate) struct Kernel(CUfunction);
+
+// SAFETY: the driver's functions may be used from any thread, and their modules are never unloaded.
+unsafe impl Send for Kernel {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Kernel {}
+
+/// The shape of a launch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Launch {
+    pub(crate) grid: [u32; 3],
+    pub(crate) block: [u32; 3],
+    pub(crate) shared_bytes: u32,
+    /// Whether all blocks must be resident at once, so that they can wait for each other.
+    pub(crate) cooperative: bool,
+}
+
+impl Launch {
+    /// `blocks` blocks of `threads` threads.
+    pub(crate) fn new(blocks: usize, threads: usize) -> Self {
+        Self::tiled([blocks, 1], threads)
+    }
+
+    /// Blocks of `threads` threads, enough for one thread for each of `items`.
+    pub(crate) fn covering(items: usize, threads: usize) -> Self {
+        Self::new(items.div_ceil(threads), threads)
+    }
+
+    /// A two-dimensional grid. CUDA allows its second side 65,535 blocks at most.
+    pub(crate) fn tiled(blocks: [usize; 2], threads: usize) -> Self {
+        // The driver refuses a saturated size, where a truncated one would drop work.
+        let narrow = |size: usize| u32::try_from(size).unwrap_or(u32::MAX);
+        let grid = [narrow(blocks[0]), narrow(blocks[1]), 1];
+        Self { grid, block: [narrow(threads), 1, 1], shared_bytes: 0, cooperative: false }
+    }
+
+    /// Gives each block dynamic shared memory.
+    pub(crate) fn shared(self, bytes: usize) -> Self {
+        Self { shared_bytes: u32::try_from(bytes).unwrap_or(u32::MAX), ..self }
+    }
+}
+
+/// What a kernel can be passed: plain data, or a buffer, which stands for its address.
+pub(crate) trait Argument {
+    fn location(&self) -> *mut c_void;
+}
+
+impl<T: Pod> Argument for T {
+    fn location(&self) -> *mut c_void {
+        ptr::from_ref(self).cast_mut().cast()
+    }
+}
+
+impl<T> Argument for Buffer<T> {
+    fn location(&self) -> *mut c_void {
+        self.start.location()
+    }
+}
+
+impl Gpu {
+    /// The architecture, such as 90, that kernels are chosen for. `KERNWERK_CUDA_ARCH` lowers it, to test old paths.
+    pub(crate) fn architecture(&self) -> u32 {
+        let (major, minor) = self.info().compute_capability;
+        let cap = setting("KERNWERK_CUDA_ARCH").and_then(|text| text.parse().ok());
+        (major * 10 + minor).min(cap.unwrap_or(u32::MAX))
+    }
+
+    /// The `extern "C"` kernel `name` of `module`, which is loaded on first use.
+    pub(crate) fn kernel(&self, module: &Module, name: &str) -> Result<Kernel> {
+        let load = |_| {
+            let loaded = &mut *lock(&self.context().loaded);
+            let key = (module.name, name.to_owned());
+            if let Some(&kernel) = loaded.kernels.get(&key) {
+                return Ok(kernel);
+            }
+            let handle = match loaded.modules.get(module.name) {
+                Some(&handle) => handle,
+                None => self.load_module(module)?,
+            };
+            loaded.modules.insert(module.name, handle);
+            let kernel = self.load_kernel(handle, name)?;
+            loaded.kernels.insert(key, kernel);
+            Ok(kernel)
+        };
+        timed_as_setup(|| self.enter(load)).map_err(|error| error.at(format_args!("cannot load kernel {name}")))
+    }
+
+    fn load_module(&self, module: &Module) -> Result<CUmodule> {
+        let card = self.architecture();
+        let ptx = module.variant(card).ok_or_else(|| error!(NoDevice, "it is not built for sm_{card}"))?;
+        let mut handle = ptr::null_mut();
+        // SAFETY: the PTX ends in NUL.
+        unsafe { call!(cuModuleLoadData(&mut handle, ptx.as_ptr().cast())) }.map(|()| handle)
+    }
+
+    fn load_kernel(&self, module: CUmodule, name: &str) -> Result<Kernel> {
+        let name = CString::new(name).map_err(|_| error!(Internal, "its name holds a NUL"))?;
+        let (mut function, mut static_bytes) = (ptr::null_mut(), 0);
+        // SAFETY: the module is loaded, and the pointers are to live values.
+        unsafe {
+            call!(cuModuleGetFunction(&mut function, module, name.as_ptr()))?;
+            call!(cuFuncGetAttribute(&mut static_bytes, Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))?;
+            let dynamic_bytes = self.max_shared_bytes() as i32 - static_bytes;
+            call!(cuFuncSetAttribute(
+                function,
+                Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                dynamic_bytes
+            ))?;
+        }
+        Ok(Kernel(function))
+    }
+
+    /// How many blocks of this shape the whole card holds at once.
+    pub(crate) fn resident_blocks(&self, kernel: Kernel, threads: usize, shared_bytes: usize) -> Result<usize> {
+        let mut each = 0;
+        // SAFETY: the kernel is loaded, and the pointer is to a live integer.
+        self.enter(|_| unsafe {
+            call!(cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut each, kernel.0, threads as i32, shared_bytes))
+        })?;
+        Ok(each as usize * self.info().multiprocessors as usize)
+    }
+
+    /// Queues `kernel`. An empty grid does nothing.
+    ///
+    /// # Safety
+    /// The arguments must match the kernel's parameters, and all the memory it touches must stay valid until it ends.
+    pub(crate) unsafe fn launch(&self, kernel: Kernel, shape: Launch, arguments: &[&dyn Argument]) -> Result<()> {
+        let Launch { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes, cooperative } = shape;
+        if shape.grid.contains(&0) {
+            return Ok(());
+        }
+        let mut locations = [ptr::null_mut(); MAX_ARGUMENTS];
+        for (index, argument) in arguments.iter().enumerate() {
+            locations[index] = argument.location();
+        }
+        let locations = locations.as_mut_ptr();
+        // SAFETY: the driver copies the arguments before it returns, and the caller vouches for the rest.
+        self.enter(|stream| unsafe {
+            match cooperative {
+                true => {
+                    call!(cuLaunchCooperativeKernel(kernel.0, gx, gy, gz, bx, by, bz, shared_bytes, stream, locations))
+                }
+                false => call!(cuLaunchKernel(
+                    kernel.0,
+                    gx,
+                    gy,
+                    gz,
+                    bx,
+                    by,
+                    bz,
+                    shared_bytes,
+                    stream,
+                    locations,
+                    ptr::null_mut()
+                )),
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_card_gets_the_newest_variant_that_it_can_run() {
+        let module = Module { name: "test", variants: &[("75", "turing"), ("80", "ampere"), ("90a", "hopper")] };
+        let chosen = [70, 75, 89, 90, 120].map(|card| module.variant(card));
+        assert_eq!(chosen, [None, Some("turing"), Some("ampere"), Some("hopper"), Some("ampere")]);
+    }
+}

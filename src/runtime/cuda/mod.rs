@@ -1,0 +1,21 @@
+//! A thin, checked layer over the CUDA driver. Nothing here needs a CUDA toolkit.
+
+mod buffer;
+mod context;
+mod driver;
+mod event;
+mod graph;
+mod kernel;
+mod pinned;
+mod stream;
+mod transfer;
+
+pub(crate) use buffer::{Buffer, DevicePtr};
+pub use context::setup_time;
+pub(super) use context::start_in_background;
+pub use driver::gpus;
+pub(crate) use event::Event;
+pub(crate) use graph::Graph;
+pub(crate) use kernel::{Argument, Kernel, Launch, Module, module};
+pub(crate) use pinned::Pinned;
+pub(crate) use stream::Gpu;

@@ -1,0 +1,83 @@
+//! Host allocations whose size a caller decides. They fail with an error, where `vec!` would abort the host.
+
+use bytemuck::Zeroable;
+
+use crate::{Error, Result, error::error};
+
+/// From this size on, huge pages save more in page faults than the request for them costs.
+const HUGE_PAGES_FROM: usize = 4 << 20;
+
+fn refused<T>(len: usize) -> Error {
+    error!(OutOfMemory, "cannot allocate {} bytes of host memory", len as u128 * size_of::<T>() as u128)
+}
+
+/// `rows * columns`, or an error if no memory could hold that many.
+pub(crate) fn area(rows: usize, columns: usize) -> Result<usize> {
+    rows.checked_mul(columns).ok_or_else(|| error!(OutOfMemory, "{rows} x {columns} values do not fit in memory"))
+}
+
+/// Makes room for `additional` more elements.
+pub(crate) fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
+    vector.try_reserve(additional).map_err(|_| refused::<T>(vector.len().saturating_add(additional)))
+}
+
+/// An empty vector with room for `len` elements.
+pub(crate) fn with_capacity<T>(len: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(len).map_err(|_| refused::<T>(len))?;
+    prefer_huge_pages(&vector);
+    Ok(vector)
+}
+
+/// `len` zeros. The system maps their pages at first touch, so threads can share that cost.
+pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    let vector = bytemuck::try_zeroed_vec(len).map_err(|()| refused::<T>(len))?;
+    prefer_huge_pages(&vector);
+    Ok(vector)
+}
+
+/// `len` copies of `value`.
+pub(crate) fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
+    let mut vector = with_capacity(len)?;
+    vector.resize(len, value);
+    Ok(vector)
+}
+
+/// A copy of `values`.
+pub(crate) fn copied<T: Clone>(values: &[T]) -> Result<Vec<T>> {
+    let mut vector = with_capacity(values.len())?;
+    vector.extend_from_slice(values);
+    Ok(vector)
+}
+
+fn prefer_huge_pages<T>(vector: &Vec<T>) {
+    let bytes = vector.capacity() * size_of::<T>();
+    if bytes >= HUGE_PAGES_FROM {
+        advise_huge_pages(vector.as_ptr().cast(), bytes);
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn advise_huge_pages(start: *const u8, bytes: usize) {
+    let skipped = start.align_offset(2 << 20);
+    // SAFETY: the range lies within the allocation, and this advice does not change its contents.
+    unsafe { libc::madvise(start.add(skipped).cast_mut().cast(), bytes - skipped, libc::MADV_HUGEPAGE) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn advise_huge_pages(_start: *const u8, _bytes: usize) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ErrorKind;
+
+    #[test]
+    fn impossible_sizes_are_errors() {
+        for len in [1 << 58, usize::MAX] {
+            assert_eq!(zeroed::<u64>(len).unwrap_err().kind(), ErrorKind::OutOfMemory);
+            assert_eq!(filled(len, 1u64).unwrap_err().kind(), ErrorKind::OutOfMemory);
+        }
+        assert!(area(1 << 40, 1 << 40).is_err());
+    }
+}

@@ -1,0 +1,35 @@
+//! What every engine stands on: devices, threads, memory, progress and cancelling.
+
+// The engines that use the rest of this module are still to come.
+#![allow(dead_code, unused_imports, unused_macros)]
+
+pub(crate) mod cuda;
+mod device;
+mod exclusive;
+mod fork;
+pub(crate) mod memory;
+mod placement;
+mod pool;
+mod run;
+pub(crate) mod simd;
+mod workers;
+
+pub(crate) use cuda::Gpu;
+pub use cuda::{gpus, setup_time};
+pub use device::{Device, GpuInfo};
+pub(crate) use exclusive::Exclusive;
+pub use placement::{Placement, last_placement};
+pub(crate) use pool::is_pool_thread;
+pub use run::{Progress, Run};
+pub use workers::Workers;
+
+/// Locks `mutex` even after a panic. For data that is valid between any two statements.
+pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// The value of an environment variable, unless it is unset or blank.
+fn setting(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}

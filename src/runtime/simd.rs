@@ -1,0 +1,100 @@
+//! The choice of vector instructions, made at run time.
+
+use std::{
+    fmt,
+    sync::atomic::{AtomicU8, Ordering::Relaxed},
+};
+
+use super::setting;
+
+/// A set of vector instructions. Each includes the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Simd {
+    /// Whatever the compilation target guarantees.
+    Portable,
+    /// AVX2, FMA, BMI1, BMI2, LZCNT and POPCNT.
+    Avx2,
+    /// AVX-512 F, BW, CD, DQ and VL.
+    Avx512,
+}
+
+impl Simd {
+    const ALL: [Self; 3] = [Self::Portable, Self::Avx2, Self::Avx512];
+
+    /// The best set that this processor has, lowered to the one that `KERNWERK_SIMD` names.
+    #[inline]
+    pub fn best() -> Self {
+        static CHOSEN: AtomicU8 = AtomicU8::new(u8::MAX);
+        Self::ALL.get(usize::from(CHOSEN.load(Relaxed))).copied().unwrap_or_else(|| {
+            let named = setting("KERNWERK_SIMD").and_then(|name| Self::ALL.into_iter().find(|s| s.to_string() == name));
+            let chosen = Self::detect().min(named.unwrap_or(Self::Avx512));
+            CHOSEN.store(chosen as u8, Relaxed);
+            chosen
+        })
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn detect() -> Self {
+        macro_rules! has {
+            ($($feature:tt),+) => { $(std::arch::is_x86_feature_detected!($feature))&&+ };
+        }
+        if !has!("avx2", "fma", "bmi1", "bmi2", "lzcnt", "popcnt") {
+            Self::Portable
+        } else if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl") {
+            Self::Avx512
+        } else {
+            Self::Avx2
+        }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn detect() -> Self {
+        Self::Portable
+    }
+}
+
+impl fmt::Display for Simd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["portable", "avx2", "avx512"][*self as usize])
+    }
+}
+
+/// Compiles a function once for each [`Simd`] set, and calls the best one.
+///
+/// In the body, the constant `SIMD` is the set being compiled for. What the body calls gains from it only if it is
+/// `#[inline(always)]`.
+macro_rules! vectorized {
+    ($(#[$attribute:meta])* $visibility:vis fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)? $body:block) => {
+        $(#[$attribute])*
+        $visibility fn $name($($argument: $type),*) $(-> $result)? {
+            use $crate::runtime::simd::Simd;
+            #[cfg(target_arch = "x86_64")]
+            {
+                #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+                fn avx2($($argument: $type),*) $(-> $result)? {
+                    #[allow(dead_code)]
+                    const SIMD: Simd = Simd::Avx2;
+                    $body
+                }
+                #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+                fn avx512($($argument: $type),*) $(-> $result)? {
+                    #[allow(dead_code)]
+                    const SIMD: Simd = Simd::Avx512;
+                    $body
+                }
+                match Simd::best() {
+                    // SAFETY: the processor has these features.
+                    Simd::Avx512 => return unsafe { avx512($($argument),*) },
+                    // SAFETY: the processor has these features.
+                    Simd::Avx2 => return unsafe { avx2($($argument),*) },
+                    Simd::Portable => {}
+                }
+            }
+            #[allow(dead_code)]
+            const SIMD: Simd = Simd::Portable;
+            $body
+        }
+    };
+}
+
+pub(crate) use vectorized;

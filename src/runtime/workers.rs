@@ -1,0 +1,137 @@
+//! Parallel loops over the thread pool.
+
+use std::{num::NonZeroUsize, sync::Mutex};
+
+use once_cell::race::OnceNonZeroUsize;
+
+use super::{lock, pool, setting};
+use crate::{Result, error::error};
+
+/// A number of CPU threads to spread tasks over. Tasks start in order, on whichever thread is free.
+///
+/// A task may run alone on the calling thread, so tasks must never wait for each other. To get the same bits at any
+/// thread count, cut the work by its size and not by [`count`](Self::count).
+#[derive(Clone, Copy, Debug)]
+pub struct Workers {
+    count: usize,
+}
+
+fn cores() -> usize {
+    static CORES: OnceNonZeroUsize = OnceNonZeroUsize::new();
+    CORES.get_or_init(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)).get()
+}
+
+impl Workers {
+    /// `requested` threads, or one for each core if that is 0, within the cap of `KERNWERK_THREADS`.
+    pub(super) fn new(requested: usize) -> Result<Self> {
+        let cap = match setting("KERNWERK_THREADS") {
+            Some(text) => text.parse::<NonZeroUsize>().map_err(|_| {
+                error!(InvalidArgument, "KERNWERK_THREADS is {text:?}, but must be a whole number from 1 up")
+            })?,
+            None => NonZeroUsize::MAX,
+        };
+        let wanted = if requested == 0 { cores() } else { requested };
+        Ok(Self { count: wanted.min(cap.get()).min(pool::MAX_THREADS) })
+    }
+
+    /// The number of threads.
+    pub fn count(self) -> usize {
+        self.count
+    }
+
+    /// No more than `count` threads, and at least one: for a job too small to feed them all.
+    pub fn at_most(self, count: usize) -> Self {
+        Self { count: count.clamp(1, self.count) }
+    }
+
+    /// Calls `task` for each index below `count`.
+    pub fn for_each(self, count: usize, task: impl Fn(usize) + Sync) {
+        // Only the poll can fail.
+        let _ = pool::run(self.count, count, &task, &mut || Ok(()));
+    }
+
+    /// Like [`for_each`](Self::for_each), with `poll` called on this thread between tasks and while it waits for the
+    /// last ones. Its first error is returned, and the tasks that had not started are dropped.
+    pub fn for_each_polled(
+        self,
+        count: usize,
+        task: impl Fn(usize) + Sync,
+        mut poll: impl FnMut() -> Result<()>,
+    ) -> Result<()> {
+        pool::run(self.count, count, &task, &mut poll)
+    }
+
+    /// Calls `task` with each of `items` and its position. The items may be disjoint mutable borrows.
+    pub fn for_each_item<T: Send>(self, items: impl IntoIterator<Item = T>, task: impl Fn(usize, T) + Sync) {
+        let slots: Vec<_> = items.into_iter().map(|item| Mutex::new(Some(item))).collect();
+        self.for_each(slots.len(), |index| {
+            let item = lock(&slots[index]).take();
+            item.into_iter().for_each(|item| task(index, item));
+        });
+    }
+
+    /// Calls `task` with each chunk of `data` and the offset at which it starts. It allocates nothing.
+    pub fn for_each_chunk<T: Send>(self, data: &mut [T], chunk_len: usize, task: impl Fn(usize, &mut [T]) + Sync) {
+        struct Base<T>(*mut T);
+        // SAFETY: threads use the pointer only to reach disjoint chunks, whose elements are `Send`.
+        unsafe impl<T: Send> Sync for Base<T> {}
+
+        let (base, len, chunk_len) = (&Base(data.as_mut_ptr()), data.len(), chunk_len.max(1));
+        self.for_each(len.div_ceil(chunk_len), move |index| {
+            let start = index * chunk_len;
+            // SAFETY: each index comes once, so the chunks are disjoint, and they lie within the borrowed slice.
+            task(start, unsafe { std::slice::from_raw_parts_mut(base.0.add(start), chunk_len.min(len - start)) });
+        });
+    }
+
+    /// The results of `task` for each index below `count`, in order.
+    pub fn map<T: Send>(self, count: usize, task: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        let mut results: Vec<_> = (0..count).map(|_| None).collect();
+        self.for_each_chunk(&mut results, 1, |index, slot| slot[0] = Some(task(index)));
+        results.into_iter().flatten().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    use super::*;
+    use crate::{Error, ErrorKind, guard::catch};
+
+    const FOUR: Workers = Workers { count: 4 };
+
+    #[test]
+    fn nested_loops_from_many_threads_visit_each_index_once() {
+        std::thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| {
+                    let sums = FOUR.map(50, |outer| FOUR.map(outer, |inner| inner).iter().sum::<usize>());
+                    assert!(sums.into_iter().eq((0..50).map(|outer| (0..outer).sum())));
+                });
+            }
+        });
+    }
+
+    #[test]
+    fn chunks_cover_the_slice_and_know_their_offset() {
+        let mut data = vec![0; 1001];
+        FOUR.for_each_chunk(&mut data, 64, |start, chunk| (start..).zip(chunk).for_each(|(at, cell)| *cell += at));
+        assert!(data.into_iter().eq(0..1001));
+    }
+
+    #[test]
+    fn a_failed_poll_drops_the_remaining_tasks() {
+        let started = AtomicUsize::new(0);
+        let outcome =
+            FOUR.for_each_polled(usize::MAX / 2, |_| _ = started.fetch_add(1, Relaxed), || Err(Error::cancelled()));
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+    }
+
+    #[test]
+    fn a_panic_in_a_task_reaches_the_caller_and_the_pool_lives_on() {
+        let outcome = catch::<_, Error>(|| Ok(FOUR.map(1000, |index| assert!(index != 700, "task 700"))));
+        assert!(outcome.unwrap_err().to_string().contains("task 700"));
+        assert_eq!(FOUR.map(3, |index| index), [0, 1, 2]);
+    }
+}
