@@ -104,6 +104,42 @@ typedef struct kw_gpu_info {
   uint32_t compute_minor;
 } kw_gpu_info;
 
+/**
+ * Hears how far a job has come, and returns false to cancel it. `fraction` runs from 0 to 1. `seconds_left` is an
+ * estimate, and negative until there is one.
+ */
+typedef bool (*kw_progress_fn)(void *user, double fraction, double seconds_left);
+
+/**
+ * Where and how a job runs. Zero is the default of every field but `size`.
+ */
+typedef struct kw_run {
+  /**
+   * sizeof(kw_run).
+   */
+  size_t size;
+  /**
+   * "auto", "cpu", "cuda" or "cuda:N". NULL follows KERNWERK_DEVICE, and means "auto" if that is unset.
+   */
+  const char *device;
+  /**
+   * The number of CPU threads, or 0 for one for each core. KERNWERK_THREADS caps it.
+   */
+  size_t threads;
+  /**
+   * The most bytes that the job may take on its GPU, or for its caches and tables on the CPU. 0 means no cap.
+   */
+  uint64_t memory_limit;
+  /**
+   * Called now and then while the job runs.
+   */
+  kw_progress_fn progress;
+  /**
+   * Passed to `progress`.
+   */
+  void *user;
+} kw_run;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus

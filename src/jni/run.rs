@@ -1,4 +1,4 @@
-//! Reads an `io.kernwerk.Run`.
+//! Reads an `io.kernwerk.RunOptions`.
 
 use std::{cell::RefCell, ops::ControlFlow};
 

@@ -2,7 +2,7 @@
 
 use std::{error::Error, path::Path};
 
-use cbindgen::{Builder, Config, DocumentationStyle, Language};
+use cbindgen::{Builder, Config, DocumentationStyle, ExportConfig, Language};
 
 fn write_header(source: &str, preamble: &str, guard: &str, output: &Path) -> Result<(), Box<dyn Error>> {
     let config = Config {
@@ -16,6 +16,7 @@ fn write_header(source: &str, preamble: &str, guard: &str, output: &Path) -> Res
         usize_is_size_t: true,
         line_length: 120,
         documentation_style: DocumentationStyle::Doxy,
+        export: ExportConfig { include: vec!["kw_run".to_owned()], ..ExportConfig::default() },
         ..Config::default()
     };
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(source);

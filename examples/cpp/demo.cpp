@@ -1,0 +1,23 @@
+// Runs each engine's example, and shows which device ran it and how long it took.
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <kernwerk.hpp>
+
+static void show(const char* engine, std::string (*example)(const kernwerk::run_options&)) {
+    // Under "auto", jobs as small as these would stay on the CPU.
+    const kernwerk::run_options run(kernwerk::gpus().empty() || std::getenv("KERNWERK_DEVICE") ? "" : "cuda");
+    const auto start = std::chrono::steady_clock::now();
+    const std::string result = example(run);
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    std::printf("  %-10s %-7s %7.3f s  %s\n", engine, kernwerk::last_device().c_str(), time.count(), result.c_str());
+}
+
+static std::string version(const kernwerk::run_options&) { return kernwerk::version(); }
+
+int main() try {
+    show("Version", version);
+} catch (const kernwerk::error& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}

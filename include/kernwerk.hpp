@@ -1,0 +1,7 @@
+// Kernwerk for C++17: move-only owners and exceptions over kernwerk.h, whose rules for threads hold here too.
+#ifndef KERNWERK_HPP
+#define KERNWERK_HPP
+
+#include "kernwerk/core.hpp"
+
+#endif
