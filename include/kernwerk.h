@@ -75,6 +75,16 @@ typedef enum kw_status {
 } kw_status;
 
 /**
+ * What pgain keeps between calls: a copy of the coordinates, and the distances computed from them.
+ */
+typedef struct kw_streamcluster_gain kw_streamcluster_gain;
+
+/**
+ * The centres that streamcluster found.
+ */
+typedef struct kw_streamcluster_result kw_streamcluster_result;
+
+/**
  * A GPU that the driver shows.
  */
 typedef struct kw_gpu_info {
@@ -103,6 +113,62 @@ typedef struct kw_gpu_info {
    */
   uint32_t compute_minor;
 } kw_gpu_info;
+
+/**
+ * A source of points: the original's PStream as callbacks.
+ */
+typedef struct kw_point_stream {
+  /**
+   * Writes up to `num` rows of `dim` values to `dest`, and returns how many. Only the last read may fall short.
+   */
+  size_t (*read)(void *user, float *dest, int dim, int num);
+  /**
+   * The original's ferror: not 0 if the last read failed. May be NULL.
+   */
+  int (*failed)(void *user);
+  /**
+   * The original's feof: not 0 if the last read reached the end.
+   */
+  int (*at_end)(void *user);
+  /**
+   * Passed to the callbacks.
+   */
+  void *user;
+} kw_point_stream;
+
+/**
+ * The arguments of the original's streamCluster. They have no defaults, so this may not be NULL.
+ */
+typedef struct kw_streamcluster_options {
+  /**
+   * sizeof(kw_streamcluster_options).
+   */
+  size_t size;
+  /**
+   * The fewest centres wanted. As in the original, the search can end outside the range.
+   */
+  size_t kmin;
+  /**
+   * The most centres wanted.
+   */
+  size_t kmax;
+  /**
+   * The coordinates in a point.
+   */
+  size_t dim;
+  /**
+   * The points in each search.
+   */
+  size_t chunksize;
+  /**
+   * The most intermediate centres that may be kept from all chunks together.
+   */
+  size_t centersize;
+  /**
+   * As for srand48, which uses the low 32 bits. The original program's is 1.
+   */
+  uint64_t seed;
+} kw_streamcluster_options;
 
 /**
  * Hears how far a job has come, and returns false to cancel it. `fraction` runs from 0 to 1. `seconds_left` is an
@@ -139,6 +205,76 @@ typedef struct kw_run {
    */
   void *user;
 } kw_run;
+
+/**
+ * What a kw_streamcluster_result holds. The arrays are valid until that is freed.
+ */
+typedef struct kw_streamcluster_centres {
+  /**
+   * sizeof(kw_streamcluster_centres), set by the caller.
+   */
+  size_t size;
+  /**
+   * The number of centres.
+   */
+  size_t count;
+  /**
+   * The coordinates in each.
+   */
+  size_t dim;
+  /**
+   * The original's IDs. They are positions after a shuffle, and name no input row.
+   */
+  const uint64_t *ids;
+  /**
+   * The number of points that each centre stands for.
+   */
+  const float *weights;
+  /**
+   * A row for each centre.
+   */
+  const float *coordinates;
+} kw_streamcluster_centres;
+
+/**
+ * The original's Point.
+ */
+typedef struct kw_point {
+  /**
+   * The factor on its distances.
+   */
+  float weight;
+  /**
+   * Its coordinates, which the library only reads.
+   */
+  float *coord;
+  /**
+   * The index of its centre.
+   */
+  int64_t assign;
+  /**
+   * Its weight times its squared distance to that centre.
+   */
+  float cost;
+} kw_point;
+
+/**
+ * The original's Points.
+ */
+typedef struct kw_points {
+  /**
+   * The number of points.
+   */
+  int64_t num;
+  /**
+   * The coordinates in each.
+   */
+  int dim;
+  /**
+   * The points.
+   */
+  struct kw_point *p;
+} kw_points;
 
 #ifdef __cplusplus
 extern "C" {
@@ -179,6 +315,76 @@ const char *kw_version(void);
  * Why this thread's last call failed, or "" if it succeeded. Valid until the thread's next call that returns a status.
  */
 const char *kw_last_error(void);
+
+/**
+ * Clusters `stream` as streamCluster does, with a generator of its own.
+ */
+enum kw_status kw_streamcluster_run(const struct kw_point_stream *stream,
+                                    const struct kw_streamcluster_options *options,
+                                    const struct kw_run *run,
+                                    struct kw_streamcluster_result **result);
+
+/**
+ * Clusters the `count` points that the original program generates when it is given no file.
+ */
+enum kw_status kw_streamcluster_run_generated(uint64_t count,
+                                              const struct kw_streamcluster_options *options,
+                                              const struct kw_run *run,
+                                              struct kw_streamcluster_result **result);
+
+/**
+ * Fills in `centres`.
+ */
+enum kw_status kw_streamcluster_result_centres(const struct kw_streamcluster_result *result,
+                                               struct kw_streamcluster_centres *centres);
+
+/**
+ * Writes the original's output file.
+ */
+enum kw_status kw_streamcluster_result_write(const struct kw_streamcluster_result *result, const char *path);
+
+/**
+ * Releases a result.
+ */
+void kw_streamcluster_result_free(struct kw_streamcluster_result *result);
+
+/**
+ * localSearch with a generator of its own: shuffles `points`, sets each one's centre and cost, and writes the number
+ * of centres to `kfinal`.
+ */
+enum kw_status kw_streamcluster_local_search(struct kw_points *points,
+                                             size_t kmin,
+                                             size_t kmax,
+                                             uint64_t seed,
+                                             const struct kw_run *run,
+                                             size_t *kfinal);
+
+/**
+ * Makes the state for kw_streamcluster_gain_try, on the device and with the threads of `run`.
+ */
+enum kw_status kw_streamcluster_gain_create(const struct kw_run *run, struct kw_streamcluster_gain **gain);
+
+/**
+ * pgain on a handle: opens a centre at point `x` if that lowers the cost, where each centre costs `z`. Writes the
+ * saving to `saving`, or zero if the solution stays. The three arrays have an element for each point. `center_table`
+ * gets each centre's rank before the move, and `switch_membership` says who is better served by `x`. The coordinates
+ * are read in the first call, when their number changes, and when `coordinates_changed` is set.
+ */
+enum kw_status kw_streamcluster_gain_try(struct kw_streamcluster_gain *gain,
+                                         int64_t x,
+                                         struct kw_points *points,
+                                         float z,
+                                         int64_t *numcenters,
+                                         bool *is_center,
+                                         int *center_table,
+                                         bool *switch_membership,
+                                         bool coordinates_changed,
+                                         float *saving);
+
+/**
+ * Releases the state and its device memory.
+ */
+void kw_streamcluster_gain_free(struct kw_streamcluster_gain *gain);
 
 #ifdef __cplusplus
 }  // extern "C"

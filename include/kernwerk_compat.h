@@ -14,5 +14,70 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include "kernwerk.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Clusters `stream` in chunks and writes the centres to `outfile`. It draws from the C library's lrand48, as the
+ * stream may do too, so call srand48(1) first for the original program's output. One call runs at a time.
+ */
+void streamCluster(const kw_point_stream *stream,
+                   int64_t kmin,
+                   int64_t kmax,
+                   int dim,
+                   int64_t chunksize,
+                   int64_t centersize,
+                   const char *outfile);
+
+/**
+ * Shuffles `points`, sets each one's centre and cost, and writes the number of centres to `kfinal`. It draws from the
+ * C library's lrand48.
+ */
+void localSearch(kw_points *points, int64_t kmin, int64_t kmax, int64_t *kfinal);
+
+/**
+ * Opens a centre at point `x` if that lowers the cost, where each centre costs `z`, and returns the saving or zero.
+ * The arguments are those of kw_streamcluster_gain_try, and `kmax` is unused. Milliseconds are added to the last six,
+ * which may be NULL: work on the host, uploads, downloads, allocation, kernels and freeing. Downloads count as kernel
+ * time, and nothing is freed. One call runs at a time.
+ */
+float pgain(int64_t x,
+            kw_points *points,
+            float z,
+            int64_t *numcenters,
+            int kmax,
+            bool *is_center,
+            int *center_table,
+            bool *switch_membership,
+            bool isCoordChanged,
+            double *serial_t,
+            double *cpu_to_gpu_t,
+            double *gpu_to_cpu_t,
+            double *alloc_t,
+            double *kernel_t,
+            double *free_t);
+
+/**
+ * Releases all that pgain holds. Its next call reads the coordinates again.
+ */
+void freeDevMem(void);
+
+/**
+ * The same as freeDevMem.
+ */
+void freeHostMem(void);
+
+/**
+ * Starts the GPU, if there is one, so that the next call does not wait for that. Returns false only if no device can
+ * run the calls, as when KERNWERK_DEVICE names a GPU that is missing.
+ */
+bool InitCUDA(void);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
 
 #endif  /* KERNWERK_COMPAT_H */

@@ -4,6 +4,7 @@
 
 #![warn(missing_docs)]
 
+pub mod cluster;
 mod error;
 mod ffi;
 mod guard;

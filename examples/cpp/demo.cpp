@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <kernwerk.hpp>
 
+std::string streamcluster_example(const kernwerk::run_options& run);
+
 static void show(const char* engine, std::string (*example)(const kernwerk::run_options&)) {
     // Under "auto", jobs as small as these would stay on the CPU.
     const kernwerk::run_options run(kernwerk::gpus().empty() || std::getenv("KERNWERK_DEVICE") ? "" : "cuda");
@@ -17,6 +19,7 @@ static std::string version(const kernwerk::run_options&) { return kernwerk::vers
 
 int main() try {
     show("Version", version);
+    show("Stream", streamcluster_example);
 } catch (const kernwerk::error& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -4,6 +4,7 @@ using System.Diagnostics;
 using Kernwerk;
 
 Show("Version", _ => Devices.LibraryVersion);
+Show("Stream", ClusterExample.Original);
 
 static void Show(string engine, Func<RunOptions, string> example)
 {

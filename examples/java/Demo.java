@@ -8,6 +8,7 @@ public final class Demo {
 
     public static void main(String[] arguments) {
         show("Version", run -> Kernwerk.version());
+        show("Stream", ClusterExample::streamcluster);
     }
 
     private static void show(String engine, Function<RunOptions, String> example) {

@@ -12,3 +12,4 @@ pub(crate) mod compat;
 mod devices;
 mod run;
 pub(crate) mod status;
+mod streamcluster;

@@ -1,6 +1,14 @@
 //! Readers and writers of files.
 
 mod atomic;
+pub mod raw;
+mod source;
 pub mod text;
 
 pub use atomic::AtomicFile;
+pub use source::Source;
+
+/// The error for a failed read from a source whose name the caller adds.
+fn unreadable(cause: &std::io::Error) -> crate::Error {
+    crate::Error::io("read", "the data".as_ref(), cause)
+}

@@ -8,3 +8,4 @@ mod devices;
 mod guard;
 mod handle;
 mod run;
+mod streamcluster;

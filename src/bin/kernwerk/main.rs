@@ -7,6 +7,7 @@ mod devices;
 mod invocation;
 mod progress_bar;
 mod stats;
+mod streamcluster;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
@@ -38,12 +39,15 @@ struct Arguments {
 enum Command {
     /// List the CPU and the GPUs, or say why there is no GPU
     Devices,
+    /// Run PARSEC's and Rodinia's streamcluster, with the same arguments and output
+    Streamcluster(streamcluster::Arguments),
 }
 
 impl Command {
     fn execute(self, invocation: &Invocation<'_>) -> Result<(), Failure> {
         match self {
             Self::Devices => devices::execute(invocation),
+            Self::Streamcluster(arguments) => streamcluster::execute(&arguments, invocation),
         }
     }
 }

@@ -24,6 +24,11 @@ impl Stats {
         self.timed(&self.read, step)
     }
 
+    /// Counts as `read` a time that the library measured.
+    pub fn add_read(&self, time: Duration) {
+        self.read.set(self.read.get() + time);
+    }
+
     /// Times formatting and writing the output, while nothing else runs.
     pub fn write<T>(&self, step: impl FnOnce() -> T) -> T {
         self.timed(&self.write, step)

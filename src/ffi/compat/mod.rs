@@ -1,5 +1,9 @@
 //! The entry points of the original programs. The rules they share head `include/kernwerk_compat.h`.
 
+mod streamcluster;
+/// cbindgen:ignore
+mod streamcluster_cpp;
+
 use std::io::Write;
 
 use super::status::recorded;

@@ -1,0 +1,199 @@
+package io.kernwerk;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * PARSEC's and Rodinia's streamcluster, with the same output.
+ *
+ * <p>The methods with the original names keep the original's global state, and use a GPU whenever there is one unless
+ * KERNWERK_DEVICE is "cpu". {@link #cluster} and {@link #clusterGenerated} have a seed of their own. All throw on failure.
+ */
+public final class StreamCluster {
+    static {
+        NativeLibrary.load();
+    }
+
+    private StreamCluster() {}
+
+    /** The original's arguments. Instances are immutable. */
+    public static final class Options {
+        private final long[] sizes;
+        private final long seed;
+
+        /**
+         * Makes options with the original program's seed, 1.
+         *
+         * @param kmin the fewest centres wanted; as in the original, the search can end outside the range
+         * @param kmax the most centres wanted
+         * @param dim the coordinates in a point
+         * @param chunksize the points in each search
+         * @param centersize the most intermediate centres that may be kept from all chunks together
+         */
+        public Options(long kmin, long kmax, int dim, long chunksize, long centersize) {
+            this(new long[] {kmin, kmax, dim, chunksize, centersize}, 1);
+        }
+
+        private Options(long[] sizes, long seed) {
+            this.sizes = sizes;
+            this.seed = seed;
+        }
+
+        /** Returns a copy with this seed, of which the low 32 bits count. */
+        public Options withSeed(long seed) {
+            return new Options(sizes, seed);
+        }
+    }
+
+    /** The centres that were found. The arrays returned are copies. */
+    public static final class Centres {
+        private final int dim;
+        private final long[] ids;
+        private final float[] weights;
+        private final float[] coordinates;
+
+        private Centres(int dim, long[] ids, float[] weights, float[] coordinates) {
+            this.dim = dim;
+            this.ids = ids;
+            this.weights = weights;
+            this.coordinates = coordinates;
+        }
+
+        /** Returns the number of centres. */
+        public int count() {
+            return ids.length;
+        }
+
+        /** Returns the original's IDs. They are positions after a shuffle, and name no input row. */
+        public long[] ids() {
+            return ids.clone();
+        }
+
+        /** Returns the number of points that each centre stands for. */
+        public float[] weights() {
+            return weights.clone();
+        }
+
+        /** Returns a row for each centre. */
+        public float[] coordinates() {
+            return coordinates.clone();
+        }
+
+        /** Writes the original's output file. */
+        public void write(Path file) {
+            StreamCluster.write(dim, ids, weights, coordinates, file.toString());
+        }
+    }
+
+    /** The original's Points, with an array for each field of Point. The caller reads and writes them directly. */
+    public static final class Points {
+        /** The number of points. */
+        public final int num;
+        /** The coordinates in each. */
+        public final int dim;
+        /** A row for each point. */
+        public final float[] coord;
+        /** The factor on each point's distances. */
+        public final float[] weight;
+        /** The index of each point's centre. */
+        public final long[] assign;
+        /** Each point's weight times its squared distance to that centre. */
+        public final float[] cost;
+
+        /** Wraps {@code coord} without copying it. The weights start as 1, and the rest as 0. */
+        public Points(float[] coord, int dim) {
+            if (dim < 1 || coord.length % dim != 0) {
+                throw new IllegalArgumentException(coord.length + " values do not make whole rows of " + dim);
+            }
+            this.num = coord.length / dim;
+            this.dim = dim;
+            this.coord = coord;
+            weight = new float[num];
+            assign = new long[num];
+            cost = new float[num];
+            Arrays.fill(weight, 1);
+        }
+    }
+
+    /** Clusters {@code stream} as {@link #streamCluster} does, with a generator of its own. */
+    public static Centres cluster(PointStream stream, Options options, RunOptions run) {
+        return cluster(Objects.requireNonNull(stream, "stream"), 0, options.sizes, options.seed, run);
+    }
+
+    /** Clusters the {@code count} points that the original program generates when it is given no file. */
+    public static Centres clusterGenerated(long count, Options options, RunOptions run) {
+        return cluster(null, count, options.sizes, options.seed, run);
+    }
+
+    /**
+     * Clusters {@code stream} in chunks and writes the centres to {@code outfile}. It draws from {@link #lrand48}, as
+     * the stream may do too, so call {@code srand48(1)} first for the original program's output.
+     */
+    public static void streamCluster(
+            PointStream stream, long kmin, long kmax, int dim, long chunksize, long centersize, String outfile) {
+        clusterToFile(Objects.requireNonNull(stream, "stream"), new Options(kmin, kmax, dim, chunksize, centersize).sizes, outfile);
+    }
+
+    /**
+     * Opens a centre at point {@code x} if that lowers the cost, and returns the saving or zero.
+     *
+     * @param z the cost of a centre
+     * @param numcenters one element, the number of centres, which is updated
+     * @param kmax unused, as in the original
+     * @param isCenter marks the centres, and is updated
+     * @param centerTable gets each centre's rank before the move
+     * @param switchMembership gets whether each point is better served by {@code x}
+     * @param isCoordChanged whether to read the coordinates again, though their number is the same
+     * @param milliseconds null, or six totals to add to: host, upload, download, allocation, kernel and freeing
+     */
+    public static synchronized float pgain(long x, Points points, float z, long[] numcenters, int kmax, boolean[] isCenter,
+            int[] centerTable, boolean[] switchMembership, boolean isCoordChanged, double[] milliseconds) {
+        double[] taken = new double[6];
+        requireLength("numcenters", numcenters.length, 1);
+        requireLength("isCenter", isCenter.length, points.num);
+        requireLength("centerTable", centerTable.length, points.num);
+        requireLength("switchMembership", switchMembership.length, points.num);
+        requireLength("milliseconds", milliseconds == null ? taken.length : milliseconds.length, taken.length);
+        float saving = gain(x, points.dim, points.coord, points.weight, points.assign, points.cost, z, numcenters, isCenter,
+                centerTable, switchMembership, isCoordChanged, taken);
+        for (int index = 0; milliseconds != null && index < taken.length; index++) {
+            milliseconds[index] += taken[index];
+        }
+        return saving;
+    }
+
+    /** Releases all that {@link #pgain} holds. Its next call reads the coordinates again. */
+    public static synchronized void freeDevMem() {
+        release();
+    }
+
+    /** The same as {@link #freeDevMem}. */
+    public static void freeHostMem() {
+        freeDevMem();
+    }
+
+    /** Seeds the C library's generator. */
+    public static native void srand48(long seed);
+
+    /** Returns the next 31 bits of the C library's generator. */
+    public static native int lrand48();
+
+    private static void requireLength(String name, int length, int needed) {
+        if (length < needed) {
+            throw new IllegalArgumentException(name + " has " + length + " elements, but needs " + needed);
+        }
+    }
+
+    private static native Centres cluster(PointStream stream, long generated, long[] sizes, long seed, RunOptions run);
+
+    private static native void clusterToFile(PointStream stream, long[] sizes, String outfile);
+
+    private static native void write(int dim, long[] ids, float[] weights, float[] coordinates, String path);
+
+    private static native float gain(long x, int dim, float[] coord, float[] weight, long[] assign, float[] cost, float z,
+            long[] numcenters, boolean[] isCenter, int[] centerTable, boolean[] switchMembership, boolean isCoordChanged,
+            double[] milliseconds);
+
+    private static native void release();
+}

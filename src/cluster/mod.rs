@@ -1,0 +1,14 @@
+//! Clustering of streams under the k-means objective.
+//!
+//! [`Clusterer`] takes batches of points and gives centres at any time. [`original`] is PARSEC's streamcluster.
+
+mod lists;
+mod machine;
+pub mod original;
+mod overlap;
+mod panels;
+mod points;
+mod scratch;
+mod stream;
+
+pub use stream::{Clusterer, Clustering, Options};

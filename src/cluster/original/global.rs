@@ -1,0 +1,57 @@
+//! The original entry points' global state: the C library's generator, and what `pgain` holds.
+
+use std::{ops::RangeInclusive, path::Path};
+
+use super::{Client, Gain, Generator, Input, Options, Proposal, Stream, Timings, chunks};
+use crate::{Result, Run, formats::AtomicFile, runtime::Exclusive};
+
+static GENERATOR: Exclusive<()> = Exclusive::new(());
+static GAIN: Exclusive<Option<Gain>> = Exclusive::new(None);
+
+fn run() -> Run<'static> {
+    Run::new().gpu_at_any_size()
+}
+
+pub(crate) fn stream_cluster(stream: &mut dyn Stream, options: &Options, output: &Path) -> Result<()> {
+    let mut file = AtomicFile::create(output)?;
+    let centres = GENERATOR
+        .with(|()| chunks::cluster(Input::Stream(stream), options, Generator::CLibrary, &|_, _| {}, &run()))?;
+    file.put(centres.to_string().as_bytes())?;
+    file.commit()
+}
+
+pub(crate) fn local_search(clients: &mut [impl Client + Copy], dim: usize, k: RangeInclusive<usize>) -> Result<usize> {
+    GENERATOR.with(|()| super::local_search(clients, dim, k, Generator::CLibrary, &run()))
+}
+
+pub(crate) fn try_opening(proposal: Proposal<'_, impl Client>, timings: &mut Timings) -> Result<f32> {
+    GAIN.with(|held| match held {
+        Some(gain) => gain.try_opening(proposal, timings),
+        None => held.insert(timings.allocating(|| Gain::new(&run()))?).try_opening(proposal, timings),
+    })
+}
+
+/// Whether `pgain` has a copy of coordinates of this shape, so that a binding need not fetch them.
+pub(crate) fn holds(count: usize, dim: usize) -> Result<bool> {
+    GAIN.with(|held| Ok(held.as_ref().is_some_and(|gain| gain.holds(count, dim))))
+}
+
+pub(crate) fn release() -> Result<()> {
+    GAIN.with(|held| {
+        *held = None;
+        Ok(())
+    })
+}
+
+/// The C library's `srand48`, for languages that cannot call it.
+pub(crate) fn seed(seed: u32) {
+    Generator::CLibrary.end(Generator::Own(seed).start());
+}
+
+/// The C library's `lrand48`, likewise.
+pub(crate) fn draw() -> u32 {
+    let mut random = Generator::CLibrary.start();
+    let drawn = random.draw();
+    Generator::CLibrary.end(random);
+    drawn
+}

@@ -1,0 +1,74 @@
+//! Where streamcluster's points come from.
+
+use std::io::Read;
+
+use super::lrand48::Lrand48;
+use crate::{
+    Result,
+    error::ensure,
+    formats::raw,
+    runtime::{Workers, simd::vectorized},
+};
+
+/// A source of rows, like the original's `PStream`. It is called on the calling thread only.
+pub trait Stream {
+    /// Writes whole rows to the start of `rows`, and returns how many. Only the last read may leave room.
+    fn read(&mut self, rows: &mut [f32]) -> Result<usize>;
+
+    /// Whether the last read reached the end.
+    fn at_end(&mut self) -> Result<bool>;
+}
+
+/// The points to cluster.
+#[non_exhaustive]
+pub enum Input<'a> {
+    /// This many points, uniform in the unit cube, drawn from the search's own generator as in the original.
+    Generated(u64),
+    /// Rows from the caller.
+    Stream(&'a mut dyn Stream),
+    /// Raw rows of native-endian `f32`. Each chunk is read and uploaded during the search of the one before.
+    Bytes(&'a mut (dyn Read + Send)),
+}
+
+/// The outcome of reading a chunk.
+#[derive(Clone, Copy)]
+pub(super) struct Filled {
+    pub rows: usize,
+    pub is_last: bool,
+}
+
+pub(super) fn generate(
+    left: &mut u64,
+    chunk: &mut [f32],
+    dim: usize,
+    random: &mut Lrand48,
+    workers: Workers,
+) -> Filled {
+    let rows = (*left).min((chunk.len() / dim) as u64) as usize;
+    let start = *random;
+    // A task fills a huge page, so that no two threads wait for the same page fault.
+    workers
+        .for_each_chunk(&mut chunk[..rows * dim], 1 << 19, |offset, values| fill(start.after(offset as u64), values));
+    *random = start.after((rows * dim) as u64);
+    *left -= rows as u64;
+    Filled { rows, is_last: *left == 0 }
+}
+
+vectorized! {
+    fn fill(random: Lrand48, values: &mut [f32]) {
+        random.fill(values)
+    }
+}
+
+pub(super) fn read_stream(stream: &mut dyn Stream, chunk: &mut [f32], dim: usize) -> Result<Filled> {
+    let (room, rows) = (chunk.len() / dim, stream.read(chunk)?);
+    ensure!(rows <= room, InvalidArgument, "the stream says that it read {rows} rows, but was asked for {room}");
+    let is_last = stream.at_end()?;
+    ensure!(rows == room || is_last, Io, "the stream gave {rows} of {room} rows, though it is not at its end");
+    Ok(Filled { rows, is_last })
+}
+
+pub(super) fn read_bytes(source: &mut dyn Read, chunk: &mut [f32], dim: usize) -> Result<Filled> {
+    let rows = raw::read_rows(source, chunk, dim)?;
+    Ok(Filled { rows, is_last: rows * dim < chunk.len() })
+}

@@ -1,0 +1,80 @@
+//! What a clusterer is asked for, and the sizes that follow from it.
+
+use crate::{Result, error::ensure};
+
+const MOST_DIMENSIONS: usize = 1 << 16;
+const MOST_CENTRES: usize = 1 << 16;
+/// A cell takes 12 bytes for each coordinate, and at its fullest a summary has several times its usual cells.
+const MOST_SUMMARY_VALUES: usize = 1 << 27;
+/// A full block has this many values, or 2^18 rows if that is less.
+const BLOCK_VALUES: usize = 1 << 25;
+
+/// What a [`Clusterer`](super::Clusterer) is to find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub(super) dim: usize,
+    pub(super) k_min: usize,
+    pub(super) k_max: usize,
+    pub(super) seed: u64,
+    pub(super) summary_size: usize,
+}
+
+impl Options {
+    /// Exactly `k` centres for points of `dim` coordinates, with the seed 0.
+    pub fn new(dim: usize, k: usize) -> Self {
+        Self { dim, k_min: k, k_max: k, seed: 0, summary_size: 0 }
+    }
+
+    /// Allows up to `k_max` centres. The number is then the one that separates the clusters best.
+    pub fn up_to(self, k_max: usize) -> Self {
+        Self { k_max, ..self }
+    }
+
+    /// Sets the seed.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the cells that the summary shrinks to when it has filled, at least four for each centre. More give better
+    /// clusters and take longer. 0 means sixteen for each centre, and at least 512.
+    pub fn summary_size(self, cells: usize) -> Self {
+        Self { summary_size: cells, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let Self { dim, k_min, k_max, .. } = *self;
+        ensure!(dim >= 1, InvalidArgument, "dim is 0, but must be at least 1");
+        ensure!(k_min >= 1, InvalidArgument, "k is 0, but must be at least 1");
+        ensure!(k_min <= k_max, InvalidArgument, "the least k ({k_min}) is greater than the greatest ({k_max})");
+        ensure!(dim <= MOST_DIMENSIONS, Limit, "dim is {dim}, but may be at most {MOST_DIMENSIONS}");
+        ensure!(k_max <= MOST_CENTRES, Limit, "k is {k_max}, but may be at most {MOST_CENTRES}");
+        let cells = self.cells();
+        ensure!(
+            cells >= 4 * k_max,
+            InvalidArgument,
+            "the summary size is {cells}, but must be at least 4 k = {}",
+            4 * k_max
+        );
+        ensure!(
+            cells <= MOST_SUMMARY_VALUES / dim.max(64),
+            Limit,
+            "a summary of {cells} cells is too large for {dim} dimensions: lower k or the summary size to {} cells",
+            MOST_SUMMARY_VALUES / dim.max(64)
+        );
+        Ok(())
+    }
+
+    /// The cells that a full summary shrinks to.
+    pub(super) fn cells(&self) -> usize {
+        if self.summary_size == 0 { (16 * self.k_max).max(512) } else { self.summary_size }
+    }
+
+    /// A stream shorter than this is kept whole.
+    pub(super) fn first_block_rows(&self) -> usize {
+        (2 * self.cells()).max(8192).min(self.largest_block_rows())
+    }
+
+    pub(super) fn largest_block_rows(&self) -> usize {
+        (BLOCK_VALUES / self.dim).min(1 << 18).max(2 * self.cells())
+    }
+}

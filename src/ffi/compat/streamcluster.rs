@@ -1,0 +1,115 @@
+//! The entry points of Rodinia's streamcluster, under their C names.
+
+#![allow(non_snake_case)]
+
+use std::{
+    ffi::{c_char, c_int},
+    time::Instant,
+};
+
+use super::guard_original;
+use crate::{
+    Result,
+    cluster::original::{Options, Timings, global},
+    ffi::{
+        arguments,
+        streamcluster::{Callbacks, GainArguments, clients_of, kw_point_stream, kw_points, unsigned},
+    },
+};
+
+/// Clusters `stream` in chunks and writes the centres to `outfile`. It draws from the C library's lrand48, as the
+/// stream may do too, so call srand48(1) first for the original program's output. One call runs at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn streamCluster(
+    stream: *const kw_point_stream,
+    kmin: i64,
+    kmax: i64,
+    dim: c_int,
+    chunksize: i64,
+    centersize: i64,
+    outfile: *const c_char,
+) {
+    // SAFETY: the header's rules for pointers and callbacks hold.
+    guard_original("streamCluster", (), || unsafe {
+        let options = Options::new(
+            unsigned(kmin, "kmin")?,
+            unsigned(kmax, "kmax")?,
+            unsigned(dim, "dim")?,
+            unsigned(chunksize, "chunksize")?,
+            unsigned(centersize, "centersize")?,
+        );
+        let mut stream = Callbacks::new(*arguments::reference(stream, "stream")?, options.dim)?;
+        global::stream_cluster(&mut stream, &options, arguments::path(outfile, "outfile")?)
+    })
+}
+
+/// Shuffles `points`, sets each one's centre and cost, and writes the number of centres to `kfinal`. It draws from the
+/// C library's lrand48.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn localSearch(points: *mut kw_points, kmin: i64, kmax: i64, kfinal: *mut i64) {
+    // SAFETY: the header's rules for pointers hold.
+    guard_original("localSearch", (), || unsafe {
+        let ((clients, dim), kfinal) = (clients_of(points)?, arguments::output(kfinal, "kfinal")?);
+        kfinal.write(global::local_search(clients, dim, unsigned(kmin, "kmin")?..=unsigned(kmax, "kmax")?)? as i64);
+        Ok(())
+    })
+}
+
+/// Opens a centre at point `x` if that lowers the cost, where each centre costs `z`, and returns the saving or zero.
+/// The arguments are those of kw_streamcluster_gain_try, and `kmax` is unused. Milliseconds are added to the last six,
+/// which may be NULL: work on the host, uploads, downloads, allocation, kernels and freeing. Downloads count as kernel
+/// time, and nothing is freed. One call runs at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pgain(
+    x: i64,
+    points: *mut kw_points,
+    z: f32,
+    numcenters: *mut i64,
+    kmax: c_int,
+    is_center: *mut bool,
+    center_table: *mut c_int,
+    switch_membership: *mut bool,
+    isCoordChanged: bool,
+    serial_t: *mut f64,
+    cpu_to_gpu_t: *mut f64,
+    gpu_to_cpu_t: *mut f64,
+    alloc_t: *mut f64,
+    kernel_t: *mut f64,
+    free_t: *mut f64,
+) -> f32 {
+    let _ = kmax;
+    guard_original("pgain", f32::NAN, || {
+        let (start, mut timings, coordinates_changed) = (Instant::now(), Timings::default(), isCoordChanged);
+        let arguments =
+            GainArguments { x, points, z, numcenters, is_center, center_table, switch_membership, coordinates_changed };
+        // SAFETY: the header's rules for pointers hold.
+        let saving = global::try_opening(unsafe { arguments.checked() }?, &mut timings)?;
+        let totals = [serial_t, cpu_to_gpu_t, gpu_to_cpu_t, alloc_t, kernel_t, free_t];
+        for (total, milliseconds) in totals.into_iter().zip(timings.milliseconds(start.elapsed())) {
+            if !total.is_null() {
+                // SAFETY: the header's rules for pointers hold. Several totals may be one variable.
+                unsafe { total.write_unaligned(total.read_unaligned() + milliseconds) };
+            }
+        }
+        Ok(saving)
+    })
+}
+
+/// Releases all that pgain holds. Its next call reads the coordinates again.
+#[unsafe(no_mangle)]
+pub extern "C" fn freeDevMem() {
+    guard_original("freeDevMem", (), global::release)
+}
+
+/// The same as freeDevMem.
+#[unsafe(no_mangle)]
+pub extern "C" fn freeHostMem() {
+    guard_original("freeHostMem", (), global::release)
+}
+
+/// Starts the GPU, if there is one, so that the next call does not wait for that. Returns false only if no device can
+/// run the calls, as when KERNWERK_DEVICE names a GPU that is missing.
+#[unsafe(no_mangle)]
+pub extern "C" fn InitCUDA() -> bool {
+    guard_original("InitCUDA", false, || -> Result<bool> { crate::Run::new().place(true).map(|_| true) })
+}
