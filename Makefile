@@ -10,10 +10,17 @@ LIBRARY := $(RELEASE)/libkernwerk.so
 
 include make/tools.mk make/generated.mk make/languages.mk
 
-.PHONY: build demo test test-rust lint test-interop bench gpu-bundle clean
+.PHONY: build libsvm demo test test-rust lint test-interop bench gpu-bundle clean
 
 build:
 	cargo build --release --locked
+
+# LIBSVM's clients ask for one of these three names.
+libsvm:
+	cargo build --release --locked -p kernwerk-libsvm
+	mkdir -p build/libsvm
+	install $(RELEASE)/libsvm.so build/libsvm/libsvm.so.4
+	for name in libsvm.so libsvm.so.3; do ln -sf libsvm.so.4 build/libsvm/$$name; done
 
 demo: build/cpp/demo build-java-demo build-dotnet-demo
 	@$(RELEASE)/kernwerk devices

@@ -29,6 +29,81 @@
 #define KW_ABI_VERSION 1
 
 /**
+ * Task: classification with a cost C for errors.
+ */
+#define KW_SVM_C_SVC 0
+
+/**
+ * Task: classification in which nu bounds the share of errors.
+ */
+#define KW_SVM_NU_SVC 1
+
+/**
+ * Task: +1 for rows like the training rows, -1 for outliers.
+ */
+#define KW_SVM_ONE_CLASS 2
+
+/**
+ * Task: regression that ignores errors below epsilon.
+ */
+#define KW_SVM_EPSILON_SVR 3
+
+/**
+ * Task: regression in which nu bounds the share of support vectors.
+ */
+#define KW_SVM_NU_SVR 4
+
+/**
+ * Kernel: x.z
+ */
+#define KW_SVM_LINEAR 0
+
+/**
+ * Kernel: (gamma x.z + coef0) ^ degree
+ */
+#define KW_SVM_POLYNOMIAL 1
+
+/**
+ * Kernel: exp(-gamma |x - z|^2)
+ */
+#define KW_SVM_RBF 2
+
+/**
+ * Kernel: tanh(gamma x.z + coef0)
+ */
+#define KW_SVM_SIGMOID 3
+
+/**
+ * Kernel: feature j of a row is its kernel value with training row j, from 1.
+ */
+#define KW_SVM_PRECOMPUTED 4
+
+/**
+ * Kernel: 1 - chi2 / 2, where chi2 is the sum of (x - z)^2 / (x + z). No value may be negative.
+ */
+#define KW_SVM_CHI2 5
+
+/**
+ * Kernel: the sum of x z / (x + z). No value may be negative.
+ */
+#define KW_SVM_NCHI2 6
+
+/**
+ * Kernel: exp(-gamma chi2). No value may be negative.
+ */
+#define KW_SVM_EXP_CHI2 7
+
+/**
+ * Several classes: a decision function for each pair, and a vote.
+ */
+#define KW_SVM_ONE_AGAINST_ONE 0
+
+/**
+ * Several classes: a decision function for each class, and the greatest value wins.
+ */
+#define KW_SVM_ONE_AGAINST_REST 1
+
+/**
  * The outcome of a call. Later releases may add kinds of failure.
  */
 typedef enum kw_status {
@@ -83,6 +158,26 @@ typedef struct kw_streamcluster_gain kw_streamcluster_gain;
  * The centres that streamcluster found.
  */
 typedef struct kw_streamcluster_result kw_streamcluster_result;
+
+/**
+ * The rows and labels of a data file.
+ */
+typedef struct kw_svm_data kw_svm_data;
+
+/**
+ * A model that is packed for prediction.
+ */
+typedef struct kw_svm_evaluator kw_svm_evaluator;
+
+/**
+ * Rows that are packed on a device, to give their kernel values: KMLib's IKernel.
+ */
+typedef struct kw_svm_kernel kw_svm_kernel;
+
+/**
+ * A trained or loaded model. It never changes.
+ */
+typedef struct kw_svm_model kw_svm_model;
 
 /**
  * A GPU that the driver shows.
@@ -276,6 +371,344 @@ typedef struct kw_points {
   struct kw_point *p;
 } kw_points;
 
+/**
+ * Rows of features, dense or sparse (CSR), in f32 or f64. Zero the fields that do not apply.
+ *
+ * Models number features as LIBSVM's files do: dense column j is feature j + 1.
+ */
+typedef struct kw_svm_rows {
+  /**
+   * sizeof(kw_svm_rows).
+   */
+  size_t size;
+  /**
+   * The number of rows.
+   */
+  size_t count;
+  /**
+   * Dense rows: the number of values in each. They are stored row after row.
+   */
+  size_t columns;
+  /**
+   * Sparse rows: `count + 1` positions. Row i has the indices and values from offsets[i] up to offsets[i + 1].
+   * NULL means dense rows.
+   */
+  const uint64_t *offsets;
+  /**
+   * Sparse rows: each value's index, at most INT32_MAX. Within a row they may be in any order, but may not repeat.
+   */
+  const uint32_t *indices;
+  /**
+   * Sparse rows: the index of the first dense column. It is 1 for the indices of LIBSVM's files, 0 for SciPy's.
+   */
+  size_t index_base;
+  /**
+   * The values, if they are floats.
+   */
+  const float *values_f32;
+  /**
+   * The values, if they are doubles.
+   */
+  const double *values_f64;
+  /**
+   * Each row's class, which is a whole number, or its regression target. Prediction and one-class need none.
+   */
+  const double *labels;
+  /**
+   * NULL, or for each row a weight of 0 or more that multiplies its C in training.
+   */
+  const double *weights;
+} kw_svm_rows;
+
+/**
+ * One row of features, by the rules of kw_svm_rows.
+ */
+typedef struct kw_svm_row {
+  /**
+   * sizeof(kw_svm_row).
+   */
+  size_t size;
+  /**
+   * The number of values.
+   */
+  size_t count;
+  /**
+   * Each value's index. NULL means a dense row.
+   */
+  const uint32_t *indices;
+  /**
+   * The index of the first dense column: 0 or 1.
+   */
+  size_t index_base;
+  /**
+   * The values, if they are floats.
+   */
+  const float *values_f32;
+  /**
+   * The values, if they are doubles.
+   */
+  const double *values_f64;
+} kw_svm_row;
+
+/**
+ * A kernel function. It ignores the fields that its formula lacks.
+ */
+typedef struct kw_svm_kernel_params {
+  /**
+   * sizeof(kw_svm_kernel_params).
+   */
+  size_t size;
+  /**
+   * KW_SVM_RBF or another kernel.
+   */
+  int32_t kernel;
+  /**
+   * The polynomial's degree.
+   */
+  int32_t degree;
+  /**
+   * The factor of the dot product or distance.
+   */
+  double gamma;
+  /**
+   * The constant term.
+   */
+  double coef0;
+} kw_svm_kernel_params;
+
+/**
+ * A model's contents, in LIBSVM's layout. The arrays live as long as the model, and an empty one is NULL.
+ */
+typedef struct kw_svm_model_info {
+  /**
+   * sizeof(kw_svm_model_info), set by the caller.
+   */
+  size_t size;
+  /**
+   * KW_SVM_C_SVC or another task.
+   */
+  int32_t task;
+  /**
+   * KW_SVM_RBF or another kernel.
+   */
+  int32_t kernel;
+  /**
+   * The polynomial kernel's degree.
+   */
+  int32_t degree;
+  /**
+   * KW_SVM_ONE_AGAINST_ONE or KW_SVM_ONE_AGAINST_REST.
+   */
+  int32_t multiclass;
+  /**
+   * The kernel's gamma.
+   */
+  double gamma;
+  /**
+   * The kernel's constant term.
+   */
+  double coef0;
+  /**
+   * The number of classes; 0 for one-class and regression.
+   */
+  size_t class_count;
+  /**
+   * Each class's label.
+   */
+  const int32_t *labels;
+  /**
+   * Each class's number of support vectors. The vectors are grouped by class.
+   */
+  const size_t *class_sizes;
+  /**
+   * The decision values of a row: one for each pair of classes (0 and 1, 0 and 2, ..., 1 and 2, ...), one for each
+   * class with one-against-the-rest, and otherwise one.
+   */
+  size_t decision_count;
+  /**
+   * What is subtracted from each decision value.
+   */
+  const double *rho;
+  /**
+   * The probabilities of a row: one for each class, two for one-class (inlier, outlier), or 0 if there are none.
+   */
+  size_t probability_count;
+  /**
+   * The scale of the Laplace distribution of a regression's errors, or NaN without probability estimates.
+   */
+  double laplace_scale;
+  /**
+   * The number of support vectors.
+   */
+  size_t vector_count;
+  /**
+   * The length of `coefficients`.
+   */
+  size_t coefficient_count;
+  /**
+   * LIBSVM's sv_coef, row after row. Each row has a coefficient for each support vector.
+   */
+  const double *coefficients;
+  /**
+   * Each support vector's training row, from 0. NULL unless the model came from kw_svm_train.
+   */
+  const size_t *training_rows;
+  /**
+   * The dual objective, summed over the decision functions. NaN unless the model came from kw_svm_train.
+   */
+  double objective;
+  /**
+   * The solver's steps, summed likewise.
+   */
+  uint64_t iterations;
+  /**
+   * 1 if the solver stopped at the iteration limit, short of the tolerance; else 0.
+   */
+  uint64_t reached_limit;
+} kw_svm_model_info;
+
+/**
+ * How to train. Set `size`, call kw_svm_params_init for LIBSVM's defaults, and then change fields.
+ */
+typedef struct kw_svm_params {
+  /**
+   * sizeof(kw_svm_params).
+   */
+  size_t size;
+  /**
+   * KW_SVM_C_SVC or another task.
+   */
+  int32_t task;
+  /**
+   * KW_SVM_RBF or another kernel.
+   */
+  int32_t kernel;
+  /**
+   * The polynomial kernel's degree.
+   */
+  int32_t degree;
+  /**
+   * KW_SVM_ONE_AGAINST_ONE or KW_SVM_ONE_AGAINST_REST.
+   */
+  int32_t multiclass;
+  /**
+   * Not 0 to set aside the multipliers that stay at a bound.
+   */
+  int32_t shrinking;
+  /**
+   * Not 0 to fit probability estimates.
+   */
+  int32_t probability;
+  /**
+   * The kernel's gamma, or 0 for 1 / the number of features.
+   */
+  double gamma;
+  /**
+   * The constant term of the polynomial and sigmoid kernels.
+   */
+  double coef0;
+  /**
+   * The cost of an error, for C-SVC and regression.
+   */
+  double c;
+  /**
+   * Nu of nu-SVC, one-class and nu-SVR.
+   */
+  double nu;
+  /**
+   * Half the width of the tube in which epsilon-SVR counts no error.
+   */
+  double epsilon;
+  /**
+   * Training stops when no multiplier breaks the optimality conditions by more than this.
+   */
+  double tolerance;
+  /**
+   * The length of the next two arrays.
+   */
+  size_t class_weight_count;
+  /**
+   * The classes that have a weight.
+   */
+  const int32_t *class_weight_labels;
+  /**
+   * What multiplies C for each of those classes.
+   */
+  const double *class_weights;
+  /**
+   * A cap on the cache of kernel rows, or 0 to go by the free memory.
+   */
+  uint64_t cache_bytes;
+  /**
+   * About how many steps each problem may take, or 0 for a generous limit.
+   */
+  uint64_t max_iterations;
+  /**
+   * Decides the folds of cross-validation and of probability estimates. 1 gives LIBSVM's.
+   */
+  uint64_t seed;
+} kw_svm_params;
+
+/**
+ * How well predictions match the labels.
+ */
+typedef struct kw_svm_score {
+  /**
+   * sizeof(kw_svm_score), set by the caller.
+   */
+  size_t size;
+  /**
+   * The share of rows that got their label exactly, from 0 to 1.
+   */
+  double accuracy;
+  /**
+   * The mean of the squared differences.
+   */
+  double mean_squared_error;
+  /**
+   * The square of the correlation between predictions and labels.
+   */
+  double squared_correlation;
+  /**
+   * 1 if the solver stopped at the iteration limit in some fold; else 0.
+   */
+  uint64_t reached_limit;
+} kw_svm_score;
+
+/**
+ * The points of a grid search. An axis with no values has the one value in kw_svm_params, and counts as 1 long.
+ */
+typedef struct kw_svm_grid {
+  /**
+   * sizeof(kw_svm_grid).
+   */
+  size_t size;
+  /**
+   * The length of `cs`.
+   */
+  size_t c_count;
+  /**
+   * The values of C.
+   */
+  const double *cs;
+  /**
+   * The length of `gammas`.
+   */
+  size_t gamma_count;
+  /**
+   * The values of gamma.
+   */
+  const double *gammas;
+  /**
+   * The number of folds, at least 2.
+   */
+  size_t folds;
+  /**
+   * The heading of the heat map, or NULL.
+   */
+  const char *title;
+} kw_svm_grid;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -385,6 +818,198 @@ enum kw_status kw_streamcluster_gain_try(struct kw_streamcluster_gain *gain,
  * Releases the state and its device memory.
  */
 void kw_streamcluster_gain_free(struct kw_streamcluster_gain *gain);
+
+/**
+ * Packs a model for prediction. With the device "cuda" its vectors go to the GPU now; with "auto", at the first batch
+ * that repays it.
+ */
+enum kw_status kw_svm_evaluator_init(const struct kw_svm_model *model,
+                                     const struct kw_run *run,
+                                     struct kw_svm_evaluator **evaluator);
+
+/**
+ * Predicts a batch. Each output may be NULL. For each row, `labels` takes one value, and `decisions` and
+ * `probabilities` take as many as kw_svm_model_info states. If probabilities are asked for, the label is the most
+ * probable class.
+ */
+enum kw_status kw_svm_evaluator_predict(const struct kw_svm_evaluator *evaluator,
+                                        const struct kw_svm_rows *rows,
+                                        const struct kw_run *run,
+                                        double *labels,
+                                        double *decisions,
+                                        double *probabilities);
+
+/**
+ * Predicts one row, on the calling thread unless the evaluator was made for "cuda". `decisions` and `probabilities`
+ * may be NULL. After a thread's first calls it allocates nothing.
+ */
+enum kw_status kw_svm_evaluator_predict_row(const struct kw_svm_evaluator *evaluator,
+                                            const struct kw_svm_row *row,
+                                            double *label,
+                                            double *decisions,
+                                            double *probabilities);
+
+/**
+ * Releases an evaluator.
+ */
+void kw_svm_evaluator_free(struct kw_svm_evaluator *evaluator);
+
+/**
+ * Packs a copy of `rows` on the run's device. Their labels are KMLib's Y; NULL counts as all 1.
+ */
+enum kw_status kw_svm_kernel_init(const struct kw_svm_rows *rows,
+                                  const struct kw_svm_kernel_params *params,
+                                  const struct kw_run *run,
+                                  struct kw_svm_kernel **kernel);
+
+/**
+ * Gives K(i, j), without labels. Rows count from 0.
+ */
+enum kw_status kw_svm_kernel_product(const struct kw_svm_kernel *kernel, size_t i, size_t j, float *product);
+
+/**
+ * Gives K(i, i) for every row.
+ */
+enum kw_status kw_svm_kernel_diagonal(const struct kw_svm_kernel *kernel, float *diagonal);
+
+/**
+ * For each of the `count` numbers i in `rows`, gives Y[i] * Y[k] * K(i, k) for every row k, one i after another.
+ */
+enum kw_status kw_svm_kernel_all_products(const struct kw_svm_kernel *kernel,
+                                          const size_t *rows,
+                                          size_t count,
+                                          float *products);
+
+/**
+ * Gives K(x, z) for any two rows, computed on the calling thread.
+ */
+enum kw_status kw_svm_kernel_value(const struct kw_svm_kernel_params *params,
+                                   const struct kw_svm_row *x,
+                                   const struct kw_svm_row *z,
+                                   double *value);
+
+/**
+ * Releases a kernel and its rows.
+ */
+void kw_svm_kernel_free(struct kw_svm_kernel *kernel);
+
+/**
+ * Makes a model whose decision value is the sum of coefficients[k] * K(vectors[k], x), less `bias`. A value above 0
+ * gives the label +1, and any other -1. In KMLib's terms, coefficients[k] is Alpha[k] * Y[k].
+ */
+enum kw_status kw_svm_model_from_vectors(const struct kw_svm_rows *vectors,
+                                         const double *coefficients,
+                                         double bias,
+                                         const struct kw_svm_kernel_params *params,
+                                         struct kw_svm_model **model);
+
+/**
+ * Reads a model file, ours or LIBSVM's.
+ */
+enum kw_status kw_svm_model_load(const char *path, const struct kw_run *run, struct kw_svm_model **model);
+
+/**
+ * Writes a model file, whole or not at all. LIBSVM reads it, unless it has a chi-square kernel or is
+ * one-against-the-rest; those LIBSVM refuses.
+ */
+enum kw_status kw_svm_model_save(const struct kw_svm_model *model, const char *path, const struct kw_run *run);
+
+/**
+ * Reads the `length` bytes of a model file from memory. They need no final NUL.
+ */
+enum kw_status kw_svm_model_from_memory(const char *text,
+                                        size_t length,
+                                        const struct kw_run *run,
+                                        struct kw_svm_model **model);
+
+/**
+ * Gives the text of the model's file, for kw_svm_text_free, and its length without the final NUL.
+ */
+enum kw_status kw_svm_model_to_memory(const struct kw_svm_model *model,
+                                      const struct kw_run *run,
+                                      char **text,
+                                      size_t *length);
+
+/**
+ * Describes a model.
+ */
+enum kw_status kw_svm_model_describe(const struct kw_svm_model *model, struct kw_svm_model_info *info);
+
+/**
+ * Points `vectors`, whose size the caller has set, at the support vectors: sparse f64 rows that live as long as `model`.
+ */
+enum kw_status kw_svm_model_vectors(const struct kw_svm_model *model,
+                                    struct kw_svm_rows *vectors);
+
+/**
+ * Releases a model. Its evaluators go on working.
+ */
+void kw_svm_model_free(struct kw_svm_model *model);
+
+/**
+ * Fills `params`, whose size the caller has set, with LIBSVM's defaults.
+ */
+enum kw_status kw_svm_params_init(struct kw_svm_params *params);
+
+/**
+ * Reads a data file in LIBSVM's format, on all of the run's threads.
+ */
+enum kw_status kw_svm_data_read(const char *path, const struct kw_run *run, struct kw_svm_data **data);
+
+/**
+ * Points `rows`, whose size the caller has set, at the file's sparse f64 rows and labels. They live as long as `data`.
+ */
+enum kw_status kw_svm_data_rows(const struct kw_svm_data *data, struct kw_svm_rows *rows);
+
+/**
+ * Releases the rows of a data file.
+ */
+void kw_svm_data_free(struct kw_svm_data *data);
+
+/**
+ * Releases text from kw_svm_model_to_memory or kw_svm_grid_search, which must not have been changed.
+ */
+void kw_svm_text_free(char *text);
+
+/**
+ * Trains a model on `rows` and their labels.
+ */
+enum kw_status kw_svm_train(const struct kw_svm_rows *rows,
+                            const struct kw_svm_params *params,
+                            const struct kw_run *run,
+                            struct kw_svm_model **model);
+
+/**
+ * Predicts each row by a model that was trained without the row's fold. The folds of a classification are stratified.
+ * `predictions` is NULL or takes a value for each row.
+ */
+enum kw_status kw_svm_cross_validate(const struct kw_svm_rows *rows,
+                                     const struct kw_svm_params *params,
+                                     size_t folds,
+                                     const struct kw_run *run,
+                                     double *predictions,
+                                     struct kw_svm_score *score);
+
+/**
+ * Cross-validates every pair of C and gamma, on the same folds and sharing their work.
+ *
+ * The point of cs[c] and gammas[g] has the number g * c_count + c. `scores` takes each point's accuracy from 0 to 1,
+ * or its mean squared error for regression. `best` takes the number of the best point. `heat_map_svg` is NULL, or takes
+ * an SVG picture of the scores, for kw_svm_text_free.
+ */
+enum kw_status kw_svm_grid_search(const struct kw_svm_rows *rows,
+                                  const struct kw_svm_params *params,
+                                  const struct kw_svm_grid *grid,
+                                  const struct kw_run *run,
+                                  double *scores,
+                                  size_t *best,
+                                  char **heat_map_svg);
+
+/**
+ * The warnings of this thread's last successful training, cross-validation or grid search, one on each line, or "".
+ * Valid until the thread starts another.
+ */
+const char *kw_svm_last_warnings(void);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -4,5 +4,6 @@
 
 #include "kernwerk/cluster.hpp"
 #include "kernwerk/core.hpp"
+#include "kernwerk/svm.hpp"
 
 #endif

@@ -10,6 +10,7 @@ mod ffi;
 mod guard;
 mod jni;
 mod runtime;
+pub mod svm;
 
 // Serves the command line and the companion libraries. It is outside the compatibility promise.
 #[doc(hidden)]

@@ -5,6 +5,7 @@
 #include <kernwerk.hpp>
 
 std::string streamcluster_example(const kernwerk::run_options& run);
+std::string svm_example(const kernwerk::run_options& run);
 
 static void show(const char* engine, std::string (*example)(const kernwerk::run_options&)) {
     // Under "auto", jobs as small as these would stay on the CPU.
@@ -15,11 +16,9 @@ static void show(const char* engine, std::string (*example)(const kernwerk::run_
     std::printf("  %-10s %-7s %7.3f s  %s\n", engine, kernwerk::last_device().c_str(), time.count(), result.c_str());
 }
 
-static std::string version(const kernwerk::run_options&) { return kernwerk::version(); }
-
 int main() try {
-    show("Version", version);
     show("Stream", streamcluster_example);
+    show("SVM", svm_example);
 } catch (const kernwerk::error& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -3,8 +3,9 @@ using System;
 using System.Diagnostics;
 using Kernwerk;
 
-Show("Version", _ => Devices.LibraryVersion);
 Show("Stream", ClusterExample.Original);
+Show("SVM", SvmExample.Run);
+Show("KMLib", KMLibExample.Run);
 
 static void Show(string engine, Func<RunOptions, string> example)
 {

@@ -7,8 +7,8 @@ public final class Demo {
     private Demo() {}
 
     public static void main(String[] arguments) {
-        show("Version", run -> Kernwerk.version());
         show("Stream", ClusterExample::streamcluster);
+        show("SVM", SvmExample::run);
     }
 
     private static void show(String engine, Function<RunOptions, String> example) {

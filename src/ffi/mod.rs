@@ -13,3 +13,4 @@ mod devices;
 mod run;
 pub(crate) mod status;
 mod streamcluster;
+mod svm;

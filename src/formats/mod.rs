@@ -1,6 +1,7 @@
 //! Readers and writers of files.
 
 mod atomic;
+pub mod libsvm;
 pub mod raw;
 mod source;
 pub mod text;

@@ -9,3 +9,4 @@ mod guard;
 mod handle;
 mod run;
 mod streamcluster;
+mod svm;

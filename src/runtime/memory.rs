@@ -1,6 +1,11 @@
 //! Host allocations whose size a caller decides. They fail with an error, where `vec!` would abort the host.
 
-use bytemuck::Zeroable;
+use std::{
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+};
+
+use bytemuck::{Pod, Zeroable};
 
 use crate::{Error, Result, error::error};
 
@@ -48,6 +53,46 @@ pub(crate) fn copied<T: Clone>(values: &[T]) -> Result<Vec<T>> {
     let mut vector = with_capacity(values.len())?;
     vector.extend_from_slice(values);
     Ok(vector)
+}
+
+/// Cuts `vector` to `len` elements, or fills it up with zeros.
+pub(crate) fn resize<T: Zeroable>(vector: &mut Vec<T>, len: usize) -> Result<()> {
+    reserve(vector, len.saturating_sub(vector.len()))?;
+    vector.resize_with(len, T::zeroed);
+    Ok(())
+}
+
+/// A slice that starts on a cache line, so that vector loads do not straddle two.
+pub(crate) struct Aligned<T> {
+    bytes: Vec<u8>,
+    start: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Aligned<T> {
+    const LINE: usize = 64;
+
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let bytes = zeroed::<u8>(area(len, size_of::<T>())?.saturating_add(Self::LINE))?;
+        Ok(Self { start: bytes.as_ptr().addr().wrapping_neg() % Self::LINE, bytes, element: PhantomData })
+    }
+}
+
+impl<T: Pod> Deref for Aligned<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.bytes[self.start..][..self.bytes.len() - Self::LINE])
+    }
+}
+
+impl<T: Pod> DerefMut for Aligned<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        let len = self.bytes.len() - Self::LINE;
+        bytemuck::cast_slice_mut(&mut self.bytes[self.start..][..len])
+    }
 }
 
 fn prefer_huge_pages<T>(vector: &Vec<T>) {

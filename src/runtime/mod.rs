@@ -12,6 +12,7 @@ mod placement;
 mod pool;
 mod run;
 pub(crate) mod simd;
+mod watch;
 mod workers;
 
 pub(crate) use cuda::Gpu;
@@ -21,6 +22,7 @@ pub(crate) use exclusive::Exclusive;
 pub use placement::{Placement, last_placement};
 pub(crate) use pool::is_pool_thread;
 pub use run::{Progress, Run};
+pub(crate) use watch::Watch;
 pub use workers::Workers;
 
 /// Locks `mutex` even after a panic. For data that is valid between any two statements.

@@ -59,6 +59,31 @@ impl fmt::Display for Simd {
     }
 }
 
+/// Compiles `work`, which must be `#[inline(always)]`, once for each [`Simd`] set, and calls the best one. Its argument
+/// says whether fused multiply-add is an instruction. Unlike [`vectorized`], this serves generic code.
+#[inline]
+pub(crate) fn with_best<R>(work: impl FnOnce(bool) -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+        fn avx2<R>(work: impl FnOnce(bool) -> R) -> R {
+            work(true)
+        }
+        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+        fn avx512<R>(work: impl FnOnce(bool) -> R) -> R {
+            work(true)
+        }
+        match Simd::best() {
+            // SAFETY: the processor has these features.
+            Simd::Avx512 => return unsafe { avx512(work) },
+            // SAFETY: the processor has these features.
+            Simd::Avx2 => return unsafe { avx2(work) },
+            Simd::Portable => {}
+        }
+    }
+    work(cfg!(target_arch = "aarch64"))
+}
+
 /// Compiles a function once for each [`Simd`] set, and calls the best one.
 ///
 /// In the body, the constant `SIMD` is the set being compiled for. What the body calls gains from it only if it is

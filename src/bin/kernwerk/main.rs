@@ -8,6 +8,7 @@ mod invocation;
 mod progress_bar;
 mod stats;
 mod streamcluster;
+mod svm;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
@@ -41,6 +42,12 @@ enum Command {
     Devices,
     /// Run PARSEC's and Rodinia's streamcluster, with the same arguments and output
     Streamcluster(streamcluster::Arguments),
+    /// Train, cross-validate or grid-search a support vector machine, with LIBSVM's flags
+    SvmTrain(Box<svm::train::Arguments>),
+    /// Apply an SVM model to a data file, with LIBSVM's flags
+    SvmPredict(svm::predict::Arguments),
+    /// Scale the features of a data file, with LIBSVM's flags
+    SvmScale(svm::scale::Arguments),
 }
 
 impl Command {
@@ -48,6 +55,9 @@ impl Command {
         match self {
             Self::Devices => devices::execute(invocation),
             Self::Streamcluster(arguments) => streamcluster::execute(&arguments, invocation),
+            Self::SvmTrain(arguments) => svm::train::execute(&arguments, invocation),
+            Self::SvmPredict(arguments) => svm::predict::execute(&arguments, invocation),
+            Self::SvmScale(arguments) => svm::scale::execute(&arguments, invocation),
         }
     }
 }
@@ -64,7 +74,8 @@ fn parse_bytes(text: &str) -> Result<u64, String> {
 }
 
 fn main() -> ExitCode {
-    let Arguments { device, threads, memory_limit, stats, command } = Arguments::parse();
+    let Arguments { device, threads, memory_limit, stats, command } =
+        Arguments::parse_from(svm::split_weight_flags(std::env::args_os()));
     let mut run = Run::new().threads(threads.unwrap_or(0) as usize).memory_limit(memory_limit.unwrap_or(0));
     if let Some(device) = device {
         run = run.device(device);

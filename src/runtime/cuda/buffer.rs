@@ -14,6 +14,10 @@ pub(crate) struct DevicePtr(pub(super) u64);
 
 impl DevicePtr {
     pub(crate) const NULL: Self = Self(0);
+
+    pub(crate) fn add_bytes(self, bytes: usize) -> Self {
+        Self(self.0 + bytes as u64)
+    }
 }
 
 /// An array on a GPU. Dropping it waits for the stream that made it.

@@ -1,0 +1,59 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Kernwerk.KMLib;
+
+/// <summary>A sparse row. Its indices are the features of LIBSVM's files, so the first dense column is 1.</summary>
+public class SparseVec
+{
+    /// <summary>Copies the indices and their values.</summary>
+    public SparseVec(int dim, ICollection<int> indexes, ICollection<float> vals)
+    {
+        (Dim, Indices, Values) = (dim, [.. Native.NotNull(indexes, nameof(indexes))], [.. Native.NotNull(vals, nameof(vals))]);
+        SvmRow.Entries(Indices, Values, 1);
+    }
+
+    /// <summary>Copies pairs of an index and its value.</summary>
+    public SparseVec(int dim, IList<KeyValuePair<int, float>> vec)
+        : this(dim, Native.NotNull(vec, nameof(vec)).Select(entry => entry.Key).ToArray(), vec.Select(entry => entry.Value).ToArray())
+    {
+    }
+
+    /// <summary>The number of features. It is kept for the caller, and sizes nothing.</summary>
+    public int Dim { get; set; }
+
+    /// <summary>Each value's feature.</summary>
+    public int[] Indices { get; }
+
+    /// <summary>The stored values.</summary>
+    public float[] Values { get; }
+
+    /// <summary>The number of stored values.</summary>
+    public int Count => Values.Length;
+
+    internal SvmRow Row => SvmRow.Sparse(Indices, Values, 1);
+
+    /// <summary>The dot product with itself.</summary>
+    public float DotProduct() => DotProduct(this);
+
+    /// <summary>The dot product with another row.</summary>
+    public float DotProduct(SparseVec otherVector) => (float)SvmKernel.Linear().Value(Row, Native.NotNull(otherVector, nameof(otherVector)).Row);
+
+    /// <summary>The vectors as one CSR matrix.</summary>
+    internal static SvmRows Pack(SparseVec[]? vectors, string name)
+    {
+        var offsets = new int[Native.NotNull(vectors, name).Length + 1];
+        for (int row = 0; row < vectors!.Length; row++)
+        {
+            offsets[row + 1] = checked(offsets[row] + (vectors[row] ?? throw new ArgumentException($"{name}[{row}] is null", name)).Count);
+        }
+        var (indices, values) = (new int[offsets[vectors.Length]], new float[offsets[vectors.Length]]);
+        for (int row = 0; row < vectors.Length; row++)
+        {
+            vectors[row].Indices.CopyTo(indices, offsets[row]);
+            vectors[row].Values.CopyTo(values, offsets[row]);
+        }
+        return SvmRows.Sparse(offsets, indices, values, 1);
+    }
+}

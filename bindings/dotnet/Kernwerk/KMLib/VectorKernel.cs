@@ -1,0 +1,120 @@
+using System;
+using System.Linq;
+
+namespace Kernwerk.KMLib;
+
+/// <summary>An <see cref="IKernel{TProblemElement}"/> for any <see cref="SvmKernel"/>.</summary>
+public class VectorKernel<T>(SvmKernel function) : IKernel<T> where T : SparseVec
+{
+    private readonly int[] pair = new int[2];
+    private T[] elements = [];
+    private float[] labels = [], scratch = [];
+    private SvmKernelMatrix? matrix;
+    // Where each row lies in the matrix, once two have been exchanged.
+    private int[]? order;
+
+    /// <inheritdoc/>
+    public SvmKernel Function { get; } = Native.NotNull(function, nameof(function));
+
+    /// <inheritdoc/>
+    public RunOptions? Run { get; set; }
+
+    /// <inheritdoc/>
+    public T[] ProblemElements
+    {
+        get => elements;
+        set { elements = Native.NotNull(value, nameof(value)); Dispose(); }
+    }
+
+    /// <inheritdoc/>
+    public float[] Y
+    {
+        get => labels;
+        set { labels = Native.NotNull(value, nameof(value)); Dispose(); }
+    }
+
+    /// <inheritdoc/>
+    public float[] DiagonalDotCache { get; private set; } = [];
+
+    /// <inheritdoc/>
+    public bool IsInitialized => matrix is not null;
+
+    private SvmKernelMatrix Matrix => matrix ?? throw new InvalidOperationException("call Init after setting ProblemElements and Y");
+
+    /// <inheritdoc/>
+    public void Init()
+    {
+        Dispose();
+        SvmRows rows = SparseVec.Pack(elements, nameof(ProblemElements)).WithLabels(Array.ConvertAll(labels, label => (double)label));
+        matrix = new SvmKernelMatrix(rows, Function, Run);
+        DiagonalDotCache = matrix.GetDiagonal();
+    }
+
+    /// <inheritdoc/>
+    public float Product(T element1, T element2) =>
+        (float)Function.Value(Native.NotNull(element1, nameof(element1)).Row, Native.NotNull(element2, nameof(element2)).Row);
+
+    /// <inheritdoc/>
+    public float Product(int element1, int element2) =>
+        matrix?.Product(Packed(element1), Packed(element2)) ?? Product(elements[element1], elements[element2]);
+
+    /// <inheritdoc/>
+    public void AllProducts(int element1, float[] results)
+    {
+        Matrix.AllProducts(Packed(element1), order is null ? results : Scratch());
+        if (order is not null)
+        {
+            Deliver(0, results);
+        }
+    }
+
+    /// <inheritdoc/>
+    public void AllProducts(int i, int j, float[][] results)
+    {
+        Native.CheckRoom(Native.NotNull(results, nameof(results)).Length, 2, nameof(results));
+        (pair[0], pair[1]) = (Packed(i), Packed(j));
+        Matrix.AllProducts(pair, Scratch());
+        Deliver(0, results[0]);
+        Deliver(Matrix.Count, results[1]);
+    }
+
+    /// <inheritdoc/>
+    public void SwapIndex(int i, int j)
+    {
+        order ??= [.. Enumerable.Range(0, Matrix.Count)];
+        Swap(order, i, j);
+        Swap(elements, i, j);
+        Swap(labels, i, j);
+        Swap(DiagonalDotCache, i, j);
+    }
+
+    /// <summary>Frees the packed rows. <see cref="Init"/> packs them again.</summary>
+    public void Dispose()
+    {
+        matrix?.Dispose();
+        (matrix, order, scratch) = (null, null, []);
+    }
+
+    /// <inheritdoc/>
+    public override string ToString() => Function.Type.ToString();
+
+    private static void Swap<TItem>(TItem[] items, int i, int j) => (items[i], items[j]) = (items[j], items[i]);
+
+    private int Packed(int row) => order is null ? row : order[row];
+
+    private float[] Scratch() => scratch.Length > 0 ? scratch : scratch = new float[checked(2 * Matrix.Count)];
+
+    private void Deliver(int start, float[] results)
+    {
+        Native.CheckRoom(Native.NotNull(results, nameof(results)).Length, Matrix.Count, nameof(results));
+        if (order is null)
+        {
+            Array.Copy(scratch, start, results, 0, Matrix.Count);
+            return;
+        }
+        for (int row = 0; row < order.Length; row++)
+        {
+            results[row] = scratch[start + order[row]];
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package io.kernwerk;
+
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * Trains and tunes support vector machines.
+ *
+ * <pre>{@code
+ * SvmParams params = SvmParams.defaults().withC(4).withKernel(SvmKernel.rbf(0.5));
+ * try (SvmModel model = Svm.train(SvmRows.read(Path.of("a9a")), params);
+ *         SvmEvaluator evaluator = new SvmEvaluator(model)) {
+ *     double[] labels = evaluator.predict(SvmRows.read(Path.of("a9a.t")));
+ * }
+ * }</pre>
+ */
+public final class Svm {
+    static {
+        NativeLibrary.load();
+    }
+
+    private Svm() {}
+
+    /** Trains a model on the rows and their labels, with the default run. */
+    public static SvmModel train(SvmRows rows, SvmParams params) {
+        return train(rows, params, RunOptions.defaults());
+    }
+
+    /** Trains a model on the rows and their labels. */
+    public static SvmModel train(SvmRows rows, SvmParams params, RunOptions run) {
+        return fit(rows, params, run);
+    }
+
+    /** Cross-validates with the default run. */
+    public static SvmValidation crossValidate(SvmRows rows, SvmParams params, int folds) {
+        return crossValidate(rows, params, folds, RunOptions.defaults());
+    }
+
+    /** Predicts each row by a model that was trained without the row's fold. Classes are spread evenly over the folds. */
+    public static SvmValidation crossValidate(SvmRows rows, SvmParams params, int folds, RunOptions run) {
+        return validate(rows, params, folds, run);
+    }
+
+    /** Searches a grid with the default run. */
+    public static SvmGridResult gridSearch(SvmRows rows, SvmParams params, SvmGrid grid) {
+        return gridSearch(rows, params, grid, RunOptions.defaults());
+    }
+
+    /** Cross-validates every pair of C and gamma in the grid, on the same folds and sharing their work. */
+    public static SvmGridResult gridSearch(SvmRows rows, SvmParams params, SvmGrid grid, RunOptions run) {
+        return search(rows, params, grid.cs, grid.gammas, grid.folds, grid.title, run);
+    }
+
+    /** The native library hands over warnings as the lines of one text. */
+    static List<String> lines(String text) {
+        return text.lines().collect(Collectors.toUnmodifiableList());
+    }
+
+    static native SvmRows readRows(String path, RunOptions run);
+
+    private static native SvmModel fit(SvmRows rows, SvmParams params, RunOptions run);
+
+    private static native SvmValidation validate(SvmRows rows, SvmParams params, int folds, RunOptions run);
+
+    private static native SvmGridResult search(
+            SvmRows rows, SvmParams params, double[] cs, double[] gammas, int folds, String title, RunOptions run);
+}

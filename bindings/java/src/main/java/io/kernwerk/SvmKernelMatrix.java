@@ -1,0 +1,60 @@
+package io.kernwerk;
+
+/** Rows that are packed on a device, to give their kernel values to a solver of the caller's. Threads may share it. */
+public final class SvmKernelMatrix implements AutoCloseable {
+    static {
+        NativeLibrary.load();
+    }
+
+    private final NativeHandle handle;
+    private final int size;
+
+    /** Packs a copy of the rows, with the default run. */
+    public SvmKernelMatrix(SvmRows rows, SvmKernel kernel) {
+        this(rows, kernel, RunOptions.defaults());
+    }
+
+    /** Packs a copy of the rows on the run's device. Their labels are Y below; without labels, Y is all 1. */
+    public SvmKernelMatrix(SvmRows rows, SvmKernel kernel, RunOptions run) {
+        this.handle = new NativeHandle(init(rows, kernel, run));
+        this.size = rows.size();
+    }
+
+    /** Returns the number of rows. */
+    public int size() {
+        return size;
+    }
+
+    /** Returns K(i, j), without labels. */
+    public float product(int i, int j) {
+        return handle.call(address -> productOf(address, i, j));
+    }
+
+    /** Returns K(i, i) for every row. */
+    public float[] diagonal() {
+        return handle.call(SvmKernelMatrix::diagonalOf);
+    }
+
+    /** Sets products[k] to Y[i] * Y[k] * K(i, k) for every row k. */
+    public void allProducts(int i, float[] products) {
+        allProducts(new int[] {i}, products);
+    }
+
+    /** Like {@link #allProducts(int, float[])} for each of {@code rows} in turn, with {@link #size} products for each. */
+    public void allProducts(int[] rows, float[] products) {
+        handle.run(address -> allProductsOf(address, rows, products));
+    }
+
+    @Override
+    public void close() {
+        handle.close();
+    }
+
+    private static native long init(SvmRows rows, SvmKernel kernel, RunOptions run);
+
+    private static native float productOf(long address, int i, int j);
+
+    private static native float[] diagonalOf(long address);
+
+    private static native void allProductsOf(long address, int[] rows, float[] products);
+}

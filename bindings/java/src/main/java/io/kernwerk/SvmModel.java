@@ -1,0 +1,181 @@
+package io.kernwerk;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** A trained or loaded support vector machine. It never changes, and threads may share it. */
+public final class SvmModel implements AutoCloseable {
+    static {
+        NativeLibrary.load();
+    }
+
+    final NativeHandle handle;
+    private final SvmTask task;
+    private final SvmKernel kernel;
+    private final boolean oneAgainstRest;
+    private final int[] labels;
+    private final double[] rho;
+    private final int probabilityCount;
+    private final double laplaceScale;
+    private final int vectorCount;
+    private final double objective;
+    private final long iterations;
+    private final boolean reachedLimit;
+    private final List<String> warnings;
+
+    /** Called by the native library. */
+    private SvmModel(long address, int task, SvmKernel kernel, boolean oneAgainstRest, int[] labels, double[] rho,
+            int probabilityCount, double laplaceScale, int vectorCount, double objective, long iterations,
+            boolean reachedLimit, String warnings) {
+        this.handle = new NativeHandle(address);
+        this.task = SvmTask.values()[task];
+        this.kernel = kernel;
+        this.oneAgainstRest = oneAgainstRest;
+        this.labels = labels;
+        this.rho = rho;
+        this.probabilityCount = probabilityCount;
+        this.laplaceScale = laplaceScale;
+        this.vectorCount = vectorCount;
+        this.objective = objective;
+        this.iterations = iterations;
+        this.reachedLimit = reachedLimit;
+        this.warnings = Svm.lines(warnings);
+    }
+
+    /**
+     * Returns the model whose decision value is the sum of coefficients[k] * K(vectors[k], x), less {@code bias}. A value
+     * above 0 gives the label +1, and any other -1.
+     */
+    public static SvmModel fromSupportVectors(SvmRows vectors, double[] coefficients, double bias, SvmKernel kernel) {
+        return assemble(vectors, coefficients, bias, kernel);
+    }
+
+    /** Reads a model file, ours or LIBSVM's. */
+    public static SvmModel load(Path path) {
+        return read(path.toFile().getPath(), RunOptions.defaults());
+    }
+
+    /** Reads the bytes of a model file. */
+    public static SvmModel fromBytes(byte[] bytes) {
+        return parse(bytes, RunOptions.defaults());
+    }
+
+    /** Writes a model file, whole or not at all. LIBSVM reads it, or refuses it if it cannot express the model. */
+    public void save(Path path) {
+        handle.run(address -> write(address, path.toFile().getPath(), RunOptions.defaults()));
+    }
+
+    /** Returns the bytes of the model's file. */
+    public byte[] toBytes() {
+        return handle.call(address -> text(address, RunOptions.defaults()));
+    }
+
+    /** Returns what the model has learnt. */
+    public SvmTask task() {
+        return task;
+    }
+
+    /** Returns the kernel, with the gamma that training used. */
+    public SvmKernel kernel() {
+        return kernel;
+    }
+
+    /** Returns whether there is a decision value for each class, and not for each pair of classes. */
+    public boolean isOneAgainstRest() {
+        return oneAgainstRest;
+    }
+
+    /** Returns each class's label; none for one-class and regression. */
+    public int[] labels() {
+        return labels.clone();
+    }
+
+    /** Returns the number of decision values of a row. Pairs of classes come as 0 and 1, 0 and 2, ..., 1 and 2, ... */
+    public int decisionCount() {
+        return rho.length;
+    }
+
+    /** Returns the number of probabilities of a row: one for each class, two for one-class, or 0 without estimates. */
+    public int probabilityCount() {
+        return probabilityCount;
+    }
+
+    /** Returns the scale of the Laplace distribution of a regression's errors, or NaN without estimates. */
+    public double laplaceScale() {
+        return laplaceScale;
+    }
+
+    /** Returns what is subtracted from each decision value. */
+    public double[] rho() {
+        return rho.clone();
+    }
+
+    /** Returns the number of support vectors. */
+    public int supportVectorCount() {
+        return vectorCount;
+    }
+
+    /** Returns a copy of the support vectors, grouped by class. */
+    public SvmRows supportVectors() {
+        return handle.call(SvmModel::vectors);
+    }
+
+    /** Returns each class's number of support vectors. */
+    public int[] classSizes() {
+        return handle.call(SvmModel::classSizesOf);
+    }
+
+    /** Returns LIBSVM's sv_coef, row after row. Each row has a coefficient for each support vector. */
+    public double[] coefficients() {
+        return handle.call(SvmModel::coefficientsOf);
+    }
+
+    /** Returns each support vector's training row, from 0; none unless the model came from training. */
+    public int[] trainingRows() {
+        return handle.call(SvmModel::trainingRowsOf);
+    }
+
+    /** Returns the dual objective, summed over the decision functions; NaN unless the model came from training. */
+    public double objective() {
+        return objective;
+    }
+
+    /** Returns the solver's steps, summed over the decision functions. */
+    public long iterations() {
+        return iterations;
+    }
+
+    /** Returns whether the solver stopped at the iteration limit, short of the tolerance. */
+    public boolean reachedLimit() {
+        return reachedLimit;
+    }
+
+    /** Returns what was odd about the training, such as a single class. */
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    /** Frees the model. Its evaluators go on working. */
+    @Override
+    public void close() {
+        handle.close();
+    }
+
+    private static native SvmModel assemble(SvmRows vectors, double[] coefficients, double bias, SvmKernel kernel);
+
+    private static native SvmModel read(String path, RunOptions run);
+
+    private static native SvmModel parse(byte[] bytes, RunOptions run);
+
+    private static native void write(long address, String path, RunOptions run);
+
+    private static native byte[] text(long address, RunOptions run);
+
+    private static native SvmRows vectors(long address);
+
+    private static native int[] classSizesOf(long address);
+
+    private static native double[] coefficientsOf(long address);
+
+    private static native int[] trainingRowsOf(long address);
+}

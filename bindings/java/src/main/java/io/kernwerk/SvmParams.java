@@ -1,0 +1,116 @@
+package io.kernwerk;
+
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** How to train a support vector machine. Instances are immutable, and the values are checked when they are used. */
+public final class SvmParams implements Cloneable {
+    // The native library reads these by name. They change only in a fresh copy.
+    private int task = SvmTask.C_SVC.ordinal();
+    private SvmKernel kernel = SvmKernel.rbf(0);
+    private double c = 1;
+    private double nu = 0.5;
+    private double epsilon = 0.1;
+    private double tolerance = 0.001;
+    private boolean shrinking = true;
+    private boolean probability;
+    private boolean oneAgainstRest;
+    private int[] weightedLabels = {};
+    private double[] classWeights = {};
+    private long cacheBytes;
+    private long maxIterations;
+    private long seed = 1;
+
+    private SvmParams() {}
+
+    /** Returns LIBSVM's defaults. */
+    public static SvmParams defaults() {
+        return new SvmParams();
+    }
+
+    /** Returns a copy for this task. The default is C-SVC. */
+    public SvmParams withTask(SvmTask task) {
+        return with(copy -> copy.task = task.ordinal());
+    }
+
+    /** Returns a copy with this kernel. The default is RBF with gamma 1 / the number of features. */
+    public SvmParams withKernel(SvmKernel kernel) {
+        return with(copy -> copy.kernel = Objects.requireNonNull(kernel, "kernel"));
+    }
+
+    /** Returns a copy with this cost of an error, for C-SVC and regression. The default is 1. */
+    public SvmParams withC(double c) {
+        return with(copy -> copy.c = c);
+    }
+
+    /** Returns a copy with this nu, for nu-SVC, one-class and nu-SVR. The default is 0.5. */
+    public SvmParams withNu(double nu) {
+        return with(copy -> copy.nu = nu);
+    }
+
+    /** Returns a copy in which epsilon-SVR ignores errors up to this size. The default is 0.1. */
+    public SvmParams withEpsilon(double epsilon) {
+        return with(copy -> copy.epsilon = epsilon);
+    }
+
+    /** Returns a copy that stops at this breach of the optimality conditions. The default is 0.001. */
+    public SvmParams withTolerance(double tolerance) {
+        return with(copy -> copy.tolerance = tolerance);
+    }
+
+    /** Returns a copy that does, or does not, set aside multipliers that stay at a bound. By default it does. */
+    public SvmParams withShrinking(boolean shrinking) {
+        return with(copy -> copy.shrinking = shrinking);
+    }
+
+    /** Returns a copy that does, or does not, fit probability estimates. By default it does not. */
+    public SvmParams withProbability(boolean probability) {
+        return with(copy -> copy.probability = probability);
+    }
+
+    /** Returns a copy that trains each class against all others, or else each pair of classes, the default. */
+    public SvmParams withOneAgainstRest(boolean oneAgainstRest) {
+        return with(copy -> copy.oneAgainstRest = oneAgainstRest);
+    }
+
+    /** Returns a copy with this cap on the cache of kernel rows. The default, 0, goes by the free memory. */
+    public SvmParams withCacheBytes(long bytes) {
+        return with(copy -> copy.cacheBytes = bytes);
+    }
+
+    /** Returns a copy in which each problem takes about this many steps at most. The default, 0, is generous. */
+    public SvmParams withMaxIterations(long steps) {
+        return with(copy -> copy.maxIterations = steps);
+    }
+
+    /** Returns a copy with this seed for folds and probability estimates. The default, 1, gives LIBSVM's folds. */
+    public SvmParams withSeed(long seed) {
+        return with(copy -> copy.seed = seed);
+    }
+
+    /** Returns a copy in which C is multiplied by {@code weight} for the class {@code label}. */
+    public SvmParams withClassWeight(int label, double weight) {
+        int count = weightedLabels.length;
+        return with(copy -> {
+            copy.weightedLabels = Arrays.copyOf(weightedLabels, count + 1);
+            copy.classWeights = Arrays.copyOf(classWeights, count + 1);
+            copy.weightedLabels[count] = label;
+            copy.classWeights[count] = weight;
+        });
+    }
+
+    SvmParams withGamma(double gamma) {
+        return withKernel(kernel.withGamma(gamma));
+    }
+
+    private SvmParams with(Consumer<SvmParams> change) {
+        try {
+            SvmParams copy = (SvmParams) clone();
+            change.accept(copy);
+            return copy;
+        } catch (CloneNotSupportedException impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+}

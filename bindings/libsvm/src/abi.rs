@@ -1,0 +1,154 @@
+//! The structs of `svm.h`, and safe reads of their arrays.
+
+use std::ffi::c_int;
+
+use kernwerk::{
+    Error, ErrorKind, Result,
+    svm::{Kernel, KernelKind, Params, SparseRows},
+};
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct svm_node {
+    pub index: c_int,
+    pub value: f64,
+}
+
+/// Ends a row.
+pub const END: svm_node = svm_node { index: -1, value: 0.0 };
+
+#[repr(C)]
+pub struct svm_problem {
+    pub l: c_int,
+    pub y: *const f64,
+    pub x: *const *mut svm_node,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct svm_parameter {
+    pub svm_type: c_int,
+    pub kernel_type: c_int,
+    pub degree: c_int,
+    pub gamma: f64,
+    pub coef0: f64,
+    pub cache_size: f64,
+    pub eps: f64,
+    pub c: f64,
+    pub nr_weight: c_int,
+    pub weight_label: *mut c_int,
+    pub weight: *mut f64,
+    pub nu: f64,
+    pub p: f64,
+    pub shrinking: c_int,
+    pub probability: c_int,
+}
+
+#[repr(C)]
+pub struct svm_model {
+    pub param: svm_parameter,
+    pub nr_class: c_int,
+    pub l: c_int,
+    pub sv: *mut *mut svm_node,
+    pub sv_coef: *mut *mut f64,
+    pub rho: *mut f64,
+    pub prob_a: *mut f64,
+    pub prob_b: *mut f64,
+    pub prob_density_marks: *mut f64,
+    pub sv_indices: *mut c_int,
+    pub label: *mut c_int,
+    pub n_sv: *mut c_int,
+    pub free_sv: c_int,
+}
+
+pub fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::InvalidArgument, message)
+}
+
+pub fn count(number: c_int) -> usize {
+    usize::try_from(number).unwrap_or(0)
+}
+
+/// # Safety
+/// `pointer` is null or valid for `'a`.
+pub unsafe fn required<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
+    // SAFETY: the caller's promise.
+    unsafe { pointer.as_ref() }.ok_or_else(|| invalid(format!("the {name} is NULL")))
+}
+
+/// An array, which is empty if `start` is null.
+///
+/// # Safety
+/// `start` is null or points to `len` values that live for `'a`.
+pub unsafe fn array<'a, T>(start: *const T, len: usize) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, len) } }
+}
+
+/// Like [`array`], to write to.
+///
+/// # Safety
+/// As for [`array`], and nothing else uses the values.
+pub unsafe fn output<'a, T>(start: *mut T, len: usize) -> &'a mut [T] {
+    // SAFETY: the caller's promise.
+    if start.is_null() { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(start, len) } }
+}
+
+/// Adds a row to `rows`.
+///
+/// # Safety
+/// `row` is null or points to nodes up to one with the index -1.
+pub unsafe fn push_row(rows: &mut SparseRows, row: *const svm_node) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let nodes = unsafe {
+        required(row, "row")?;
+        array(row, (0..).take_while(|&at| (*row.add(at)).index != END.index).count())
+    };
+    let room = rows.indices.try_reserve(nodes.len()).and(rows.values.try_reserve(nodes.len()));
+    room.map_err(|_| Error::new(ErrorKind::OutOfMemory, "the rows do not fit in memory"))?;
+    rows.indices.extend(nodes.iter().map(|node| node.index as u32));
+    rows.values.extend(nodes.iter().map(|node| node.value));
+    rows.offsets.push(rows.values.len() as u64);
+    Ok(())
+}
+
+/// # Safety
+/// Each of `rows` is as [`push_row`] needs it.
+pub unsafe fn read_rows(rows: &[*mut svm_node]) -> Result<SparseRows> {
+    let mut copy = SparseRows::default();
+    // SAFETY: the caller's promise.
+    rows.iter().try_for_each(|&row| unsafe { push_row(&mut copy, row) })?;
+    Ok(copy)
+}
+
+impl svm_parameter {
+    /// Reads only the fields that the kernel has, since LIBSVM's clients may leave the others unset.
+    pub fn kernel(&self) -> Result<Kernel> {
+        let kind = KernelKind::try_from(self.kernel_type)?;
+        let degree = if kind == KernelKind::Polynomial { self.degree } else { 0 };
+        Ok(Kernel {
+            kind,
+            gamma: if kind.uses_gamma() { self.gamma } else { 0.0 },
+            degree: degree.try_into().map_err(|_| invalid("the degree of the polynomial kernel is negative"))?,
+            coef0: if matches!(kind, KernelKind::Polynomial | KernelKind::Sigmoid) { self.coef0 } else { 0.0 },
+        })
+    }
+
+    /// `cache_size` is left out: its default of 100 MB was chosen for the host, and would slow a GPU down.
+    ///
+    /// # Safety
+    /// The weights' arrays are null or `nr_weight` long.
+    pub unsafe fn params(&self) -> Result<Params> {
+        let (kernel, mut params) = (self.kernel()?, Params::default());
+        (params.task, params.kernel) = (self.svm_type.try_into()?, kernel.kind);
+        (params.gamma, params.degree, params.coef0) = (Some(kernel.gamma), kernel.degree, kernel.coef0);
+        (params.c, params.nu, params.epsilon, params.tolerance) = (self.c, self.nu, self.p, self.eps);
+        (params.shrinking, params.probability, params.c_library_rand) =
+            (self.shrinking != 0, self.probability != 0, true);
+        // SAFETY: the caller's promise.
+        let (labels, weights) =
+            unsafe { (array(self.weight_label, count(self.nr_weight)), array(self.weight, count(self.nr_weight))) };
+        params.class_weights = labels.iter().copied().zip(weights.iter().copied()).collect();
+        Ok(params)
+    }
+}

@@ -1,0 +1,178 @@
+// Support vector machines: training, cross-validation and the grid search. Include kernwerk.hpp.
+#ifndef KERNWERK_SVM_HPP
+#define KERNWERK_SVM_HPP
+
+#include <map>
+
+#include "svm/model.hpp"
+
+namespace kernwerk::svm {
+
+/// How to train. The defaults are LIBSVM's; kw_svm_params describes the fields.
+struct params {
+    svm::task task = svm::task::c_svc;
+    svm::kernel kernel;
+    double c = 1;
+    double nu = 0.5;
+    double epsilon = 0.1;
+    double tolerance = 0.001;
+    bool shrinking = true;
+    bool probability = false;
+    bool one_against_rest = false;
+    /// What multiplies C for a class, by its label.
+    std::map<std::int32_t, double> class_weights;
+    std::uint64_t cache_bytes = 0;
+    std::uint64_t max_iterations = 0;
+    std::uint64_t seed = 1;
+};
+
+/// The outcome of a cross-validation.
+struct validation {
+    /// What each row got from the model that had not seen it.
+    std::vector<double> predictions;
+    /// From 0 to 1.
+    double accuracy;
+    double mean_squared_error;
+    double squared_correlation;
+    bool reached_limit;
+    std::vector<std::string> warnings;
+};
+
+/// The points of a grid search. The default is LIBSVM's grid. An empty axis has the one value in the parameters.
+struct grid {
+    std::vector<double> cs{0x1p-5, 0x1p-3, 0x1p-1, 0x1p1, 0x1p3, 0x1p5, 0x1p7, 0x1p9, 0x1p11, 0x1p13, 0x1p15};
+    std::vector<double> gammas{0x1p-15, 0x1p-13, 0x1p-11, 0x1p-9, 0x1p-7, 0x1p-5, 0x1p-3, 0x1p-1, 0x1p1, 0x1p3};
+    std::size_t folds = 5;
+    /// The heading of the heat map.
+    std::string title = "Grid search";
+};
+
+struct grid_point {
+    double c;
+    double gamma;
+    /// The accuracy from 0 to 1, or the mean squared error of a regression.
+    double score;
+};
+
+/// The outcome of a grid search.
+struct grid_result {
+    /// All values of C for the first gamma, then for the second, and so on.
+    std::vector<grid_point> points;
+    grid_point best;
+    /// The search's parameters at the best point, to train the final model with.
+    params best_params;
+    std::string heat_map_svg;
+    std::vector<std::string> warnings;
+};
+
+}  // namespace kernwerk::svm
+
+namespace kernwerk::detail {
+
+/// A kw_svm_params, with the arrays that it points to.
+class svm_params {
+public:
+    explicit svm_params(const svm::params& given) {
+        for (const auto& [label, weight] : given.class_weights) {
+            labels_.push_back(label);
+            weights_.push_back(weight);
+        }
+        check(kw_svm_params_init(&fields_));
+        fields_.task = static_cast<std::int32_t>(given.task);
+        fields_.kernel = static_cast<std::int32_t>(given.kernel.type);
+        fields_.degree = given.kernel.degree;
+        fields_.multiclass = given.one_against_rest ? KW_SVM_ONE_AGAINST_REST : KW_SVM_ONE_AGAINST_ONE;
+        fields_.shrinking = given.shrinking;
+        fields_.probability = given.probability;
+        fields_.gamma = given.kernel.gamma;
+        fields_.coef0 = given.kernel.coef0;
+        fields_.c = given.c;
+        fields_.nu = given.nu;
+        fields_.epsilon = given.epsilon;
+        fields_.tolerance = given.tolerance;
+        fields_.class_weight_count = labels_.size();
+        fields_.class_weight_labels = labels_.data();
+        fields_.class_weights = weights_.data();
+        fields_.cache_bytes = given.cache_bytes;
+        fields_.max_iterations = given.max_iterations;
+        fields_.seed = given.seed;
+    }
+    svm_params(const svm_params&) = delete;
+    svm_params& operator=(const svm_params&) = delete;
+
+    const kw_svm_params* get() const noexcept { return &fields_; }
+
+private:
+    std::vector<std::int32_t> labels_;
+    std::vector<double> weights_;
+    kw_svm_params fields_ = sized<kw_svm_params>();
+};
+
+inline std::vector<std::string> last_svm_warnings() {
+    std::vector<std::string> lines;
+    for (std::string_view rest = kw_svm_last_warnings(); !rest.empty();) {
+        const std::size_t end = rest.find('\n');
+        lines.emplace_back(rest.substr(0, end));
+        rest.remove_prefix(end == rest.npos ? rest.size() : end + 1);
+    }
+    return lines;
+}
+
+}  // namespace kernwerk::detail
+
+namespace kernwerk::svm {
+
+/// Trains a model on the rows and their labels.
+inline model train(const rows& examples, const params& settings = {}, const run_options& run = {}) {
+    detail::call call(run);
+    kw_svm_model* handle = nullptr;
+    const kw_status status = kw_svm_train(examples.get(), detail::svm_params(settings).get(), call.run(), &handle);
+    detail::owner<kw_svm_model, kw_svm_model_free> owned(handle);
+    call.finish(status);
+    auto warnings = detail::last_svm_warnings();
+    return model(owned.release(), std::move(warnings));
+}
+
+/// Predicts each row by a model that was trained without the row's fold. Classes are spread evenly over the folds.
+inline validation cross_validate(const rows& examples, const params& settings, std::size_t folds, const run_options& run = {}) {
+    detail::call call(run);
+    std::vector<double> predictions(examples.size());
+    auto score = detail::sized<kw_svm_score>();
+    call.finish(kw_svm_cross_validate(examples.get(), detail::svm_params(settings).get(), folds, call.run(), predictions.data(), &score));
+    return {std::move(predictions), score.accuracy, score.mean_squared_error, score.squared_correlation, score.reached_limit != 0,
+            detail::last_svm_warnings()};
+}
+
+/// Cross-validates every pair of C and gamma in the grid, on the same folds and sharing their work.
+inline grid_result grid_search(const rows& examples, const params& settings, const grid& points = {}, const run_options& run = {}) {
+    auto fields = detail::sized<kw_svm_grid>();
+    fields.c_count = points.cs.size();
+    fields.cs = points.cs.data();
+    fields.gamma_count = points.gammas.size();
+    fields.gammas = points.gammas.data();
+    fields.folds = points.folds;
+    fields.title = points.title.c_str();
+    const auto cs = points.cs.empty() ? std::vector<double>{settings.c} : points.cs;
+    const auto gammas = points.gammas.empty() ? std::vector<double>{settings.kernel.gamma} : points.gammas;
+    std::vector<double> scores(cs.size() * gammas.size());
+    std::size_t best = 0;
+    char* picture = nullptr;
+    detail::call call(run);
+    const kw_status status =
+        kw_svm_grid_search(examples.get(), detail::svm_params(settings).get(), &fields, call.run(), scores.data(), &best, &picture);
+    const detail::owner<char, kw_svm_text_free> owned(picture);
+    call.finish(status);
+
+    grid_result result{{}, {}, settings, picture, detail::last_svm_warnings()};
+    for (const double gamma : gammas) {
+        for (const double c : cs) result.points.push_back({c, gamma, scores[result.points.size()]});
+    }
+    result.best = result.points[best];
+    result.best_params.c = result.best.c;
+    result.best_params.kernel.gamma = result.best.gamma;
+    return result;
+}
+
+}  // namespace kernwerk::svm
+
+#endif

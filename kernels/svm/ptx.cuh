@@ -1,0 +1,89 @@
+// Instructions that CUDA C++ has no plain words for.
+#pragma once
+#include "shapes.cuh"
+
+__device__ inline uint4* dynamic_shared() {
+    extern __shared__ uint4 memory[];
+    return memory;
+}
+
+__device__ inline float fast_exp2(float x) {
+    float y;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    return y;
+}
+
+__device__ inline float fast_reciprocal(float x) {
+    float y;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    return y;
+}
+
+// The nearest f16, as its bits.
+__device__ inline unsigned short to_half(float x) {
+    unsigned short bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+}
+
+__device__ inline float from_half(unsigned short bits) {
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+    return x;
+}
+
+// A load that starts where it is written. The compiler puts a plain one off until its first use.
+__device__ inline float4 load_now(const float4* global) {
+    float4 four;
+    asm volatile("ld.relaxed.cta.global.v4.f32 {%0, %1, %2, %3}, [%4];"
+                 : "=f"(four.x), "=f"(four.y), "=f"(four.z), "=f"(four.w)
+                 : "l"(__cvta_generic_to_global(global))
+                 : "memory");
+    return four;
+}
+
+// For 32-bit integers.
+template <typename T> __device__ T warp_max(T value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(ALL_LANES, value);
+#else
+    for (u32 reach = WARP / 2; reach > 0; reach /= 2) {
+        value = max(value, __shfl_xor_sync(ALL_LANES, value, reach));
+    }
+    return value;
+#endif
+}
+
+#if __CUDA_ARCH__ >= 800
+__device__ inline u32 shared_address(const void* pointer) {
+    return static_cast<u32>(__cvta_generic_to_shared(pointer));
+}
+
+// Starts a copy that passes no register. It is complete after `await_copies`.
+__device__ inline void copy_async(uint4* shared, const uint4* global) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(shared)),
+                 "l"(__cvta_generic_to_global(global))
+                 : "memory");
+}
+
+__device__ inline void await_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+
+// Loads four 8 x 8 blocks of f16 as tensor core operands. Lane 8b + r points at row r of block b.
+__device__ inline uint4 load_blocks(const uint4* row) {
+    uint4 blocks;
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(blocks.x), "=r"(blocks.y), "=r"(blocks.z), "=r"(blocks.w)
+                 : "r"(shared_address(row))
+                 : "memory");
+    return blocks;
+}
+
+// sums (16 x 8) += a (16 x 16) times b (16 x 8). Lane l holds sums[2h + c] of row l / 4 + 8h
+// and column 2 (l % 4) + c.
+__device__ inline void multiply_add(float (&sums)[4], uint4 a, u32 b0, u32 b1) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
+}
+#endif

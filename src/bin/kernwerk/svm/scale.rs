@@ -1,0 +1,88 @@
+//! `kernwerk svm-scale`
+
+use std::path::{Path, PathBuf};
+
+use clap::{ArgAction, Args};
+use kernwerk::formats::{
+    AtomicFile,
+    libsvm::{Data, Interval, Scaling},
+};
+
+use crate::invocation::{Failure, Invocation};
+
+/// Text data can have thousands of features that the training rows lacked.
+const MOST_WARNINGS: usize = 10;
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true, args_override_self = true)]
+pub struct Arguments {
+    /// What each feature's least value becomes
+    #[arg(short, default_value_t = -1.0)]
+    lower: f64,
+    /// What each feature's greatest value becomes
+    #[arg(short, default_value_t = 1.0)]
+    upper: f64,
+    /// Scale the labels too, to these limits
+    #[arg(short = 'y', num_args = 2, value_names = ["LOWER", "UPPER"], action = ArgAction::Set)]
+    label_limits: Vec<f64>,
+    /// Save the limits and each feature's range
+    #[arg(short, value_name = "RANGES")]
+    save: Option<PathBuf>,
+    /// Scale by saved limits and ranges, as test rows must be
+    #[arg(short, value_name = "RANGES", conflicts_with = "save")]
+    restore: Option<PathBuf>,
+    /// Rows in LIBSVM's format
+    file: PathBuf,
+}
+
+pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(), Failure> {
+    let Invocation { run, stats, .. } = invocation;
+    let target = limits(arguments.lower, arguments.upper)?;
+    let label_target = arguments.label_limits.first_chunk().map(|&[low, high]| limits(low, high)).transpose()?;
+    let data = stats.read(|| Data::read(&arguments.file, run))?;
+    let mut scaling = match &arguments.restore {
+        Some(path) => restore(path, &data, invocation)?,
+        None => Scaling::fit(&data, target),
+    };
+    if let Some(target) = label_target {
+        scaling.fit_labels(&data, target);
+    }
+    let scaled = scaling.apply(&data)?;
+
+    if let Some(path) = &arguments.save {
+        stats.write(|| {
+            let mut file = AtomicFile::create(path)?;
+            scaling.write(&mut file).map_err(|cause| file.failure(&cause))?;
+            file.commit()
+        })?;
+    }
+    let workers = run.workers()?;
+    invocation.print(|out| scaled.write(out, workers))?;
+    let (before, after) = (data.rows.values.len(), scaled.non_zeros());
+    if after > before {
+        invocation.note(format_args!(
+            "WARNING: scaling raised #nonzeros from {before} to {after}; -l 0 keeps sparse, non-negative data sparse"
+        ));
+    }
+    Ok(())
+}
+
+fn limits(low: f64, high: f64) -> Result<Interval, Failure> {
+    if low < high && (high - low).is_finite() {
+        return Ok(Interval { low, high });
+    }
+    Err(Failure::Usage(format!("the limits {low} and {high} must be finite, and the lower below the upper")))
+}
+
+fn restore(path: &Path, data: &Data, invocation: &Invocation<'_>) -> Result<Scaling, Failure> {
+    let scaling = invocation.stats.read(|| Scaling::read(path))?;
+    let unknown = scaling.unknown_features(data);
+    for index in unknown.iter().take(MOST_WARNINGS) {
+        invocation
+            .note(format_args!("WARNING: feature index {index} is not in {}, and is scaled to 0", path.display()));
+    }
+    if unknown.len() > MOST_WARNINGS {
+        invocation.note(format_args!("WARNING: so are {} more features", unknown.len() - MOST_WARNINGS));
+    }
+    Ok(scaling)
+}

@@ -1,0 +1,98 @@
+//! Kernel values, for callers with a solver of their own.
+
+use super::{
+    params::{kw_svm_kernel_params, read_kernel},
+    rows::{Rows, kw_svm_row, kw_svm_rows, read_row},
+};
+use crate::{
+    ffi::{
+        arguments,
+        run::{kw_run, with_run},
+        status::{guard, kw_status},
+    },
+    runtime::memory::area,
+    svm::KernelMatrix,
+};
+
+/// Rows that are packed on a device, to give their kernel values: KMLib's IKernel.
+pub struct kw_svm_kernel(KernelMatrix);
+
+/// Packs a copy of `rows` on the run's device. Their labels are KMLib's Y; NULL counts as all 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_kernel_init(
+    rows: *const kw_svm_rows,
+    params: *const kw_svm_kernel_params,
+    run: *const kw_run,
+    kernel: *mut *mut kw_svm_kernel,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        arguments::create(kernel, "kernel", || {
+            let (rows, function) = (Rows::read(rows, "rows")?, read_kernel(params)?);
+            with_run(run, |run| KernelMatrix::new(rows.matrix, rows.labels, function, run)).map(kw_svm_kernel)
+        })
+    })
+}
+
+/// Gives K(i, j), without labels. Rows count from 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_kernel_product(
+    kernel: *const kw_svm_kernel,
+    i: usize,
+    j: usize,
+    product: *mut f32,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        arguments::output(product, "product")?.write(arguments::reference(kernel, "kernel")?.0.product(i, j)?);
+        Ok(())
+    })
+}
+
+/// Gives K(i, i) for every row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_kernel_diagonal(kernel: *const kw_svm_kernel, diagonal: *mut f32) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let values = arguments::reference(kernel, "kernel")?.0.diagonal();
+        arguments::slice_mut(diagonal, values.len(), "diagonal")?.copy_from_slice(values);
+        Ok(())
+    })
+}
+
+/// For each of the `count` numbers i in `rows`, gives Y[i] * Y[k] * K(i, k) for every row k, one i after another.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_kernel_all_products(
+    kernel: *const kw_svm_kernel,
+    rows: *const usize,
+    count: usize,
+    products: *mut f32,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let (kernel, rows) = (&arguments::reference(kernel, "kernel")?.0, arguments::slice(rows, count, "rows")?);
+        kernel.all_products(rows, arguments::slice_mut(products, area(count, kernel.rows())?, "products")?)
+    })
+}
+
+/// Gives K(x, z) for any two rows, computed on the calling thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_kernel_value(
+    params: *const kw_svm_kernel_params,
+    x: *const kw_svm_row,
+    z: *const kw_svm_row,
+    value: *mut f64,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        arguments::output(value, "value")?.write(read_kernel(params)?.product(read_row(x, "x")?, read_row(z, "z")?)?);
+        Ok(())
+    })
+}
+
+/// Releases a kernel and its rows.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_kernel_free(kernel: *mut kw_svm_kernel) {
+    // SAFETY: the header's rules for handles hold.
+    unsafe { arguments::free(kernel) }
+}

@@ -1,0 +1,9 @@
+//! Support vector machines.
+
+mod evaluator;
+mod kernel;
+mod model;
+mod params;
+mod rows;
+mod text;
+mod training;

@@ -1,0 +1,228 @@
+//! Models: their contents, and their files.
+
+use std::ffi::c_char;
+
+use super::{
+    params::{kw_svm_kernel_params, read_kernel},
+    rows::{Rows, kw_svm_rows, start_of, view_of},
+    text::{hand_over, text_output},
+};
+use crate::{
+    ffi::{
+        arguments::{self, Growable},
+        run::{kw_run, with_run},
+        status::{guard, kw_status},
+    },
+    formats::libsvm,
+    svm::{Model, Trained},
+};
+
+/// A trained or loaded model. It never changes.
+pub struct kw_svm_model {
+    pub(super) model: Model,
+    objective: f64,
+    iterations: u64,
+    reached_limit: bool,
+}
+
+impl From<Model> for kw_svm_model {
+    fn from(model: Model) -> Self {
+        Self { model, objective: f64::NAN, iterations: 0, reached_limit: false }
+    }
+}
+
+impl From<Trained> for kw_svm_model {
+    fn from(trained: Trained) -> Self {
+        let (objective, iterations, reached_limit) =
+            (trained.objective(), trained.iterations(), trained.reached_limit());
+        Self { model: trained.model, objective, iterations, reached_limit }
+    }
+}
+
+/// A model's contents, in LIBSVM's layout. The arrays live as long as the model, and an empty one is NULL.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kw_svm_model_info {
+    /// sizeof(kw_svm_model_info), set by the caller.
+    pub size: usize,
+    /// KW_SVM_C_SVC or another task.
+    pub task: i32,
+    /// KW_SVM_RBF or another kernel.
+    pub kernel: i32,
+    /// The polynomial kernel's degree.
+    pub degree: i32,
+    /// KW_SVM_ONE_AGAINST_ONE or KW_SVM_ONE_AGAINST_REST.
+    pub multiclass: i32,
+    /// The kernel's gamma.
+    pub gamma: f64,
+    /// The kernel's constant term.
+    pub coef0: f64,
+    /// The number of classes; 0 for one-class and regression.
+    pub class_count: usize,
+    /// Each class's label.
+    pub labels: *const i32,
+    /// Each class's number of support vectors. The vectors are grouped by class.
+    pub class_sizes: *const usize,
+    /// The decision values of a row: one for each pair of classes (0 and 1, 0 and 2, ..., 1 and 2, ...), one for each
+    /// class with one-against-the-rest, and otherwise one.
+    pub decision_count: usize,
+    /// What is subtracted from each decision value.
+    pub rho: *const f64,
+    /// The probabilities of a row: one for each class, two for one-class (inlier, outlier), or 0 if there are none.
+    pub probability_count: usize,
+    /// The scale of the Laplace distribution of a regression's errors, or NaN without probability estimates.
+    pub laplace_scale: f64,
+    /// The number of support vectors.
+    pub vector_count: usize,
+    /// The length of `coefficients`.
+    pub coefficient_count: usize,
+    /// LIBSVM's sv_coef, row after row. Each row has a coefficient for each support vector.
+    pub coefficients: *const f64,
+    /// Each support vector's training row, from 0. NULL unless the model came from kw_svm_train.
+    pub training_rows: *const usize,
+    /// The dual objective, summed over the decision functions. NaN unless the model came from kw_svm_train.
+    pub objective: f64,
+    /// The solver's steps, summed likewise.
+    pub iterations: u64,
+    /// 1 if the solver stopped at the iteration limit, short of the tolerance; else 0.
+    pub reached_limit: u64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
+unsafe impl Growable for kw_svm_model_info {}
+
+/// Makes a model whose decision value is the sum of coefficients[k] * K(vectors[k], x), less `bias`. A value above 0
+/// gives the label +1, and any other -1. In KMLib's terms, coefficients[k] is Alpha[k] * Y[k].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_from_vectors(
+    vectors: *const kw_svm_rows,
+    coefficients: *const f64,
+    bias: f64,
+    params: *const kw_svm_kernel_params,
+    model: *mut *mut kw_svm_model,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        arguments::create(model, "model", || {
+            let vectors = Rows::read(vectors, "vectors")?.matrix;
+            let coefficients = arguments::slice(coefficients, vectors.rows(), "coefficients")?;
+            Ok(Model::from_support_vectors(vectors, coefficients, bias, read_kernel(params)?)?.into())
+        })
+    })
+}
+
+/// Reads a model file, ours or LIBSVM's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_load(
+    path: *const c_char,
+    run: *const kw_run,
+    model: *mut *mut kw_svm_model,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        arguments::create(model, "model", || {
+            with_run(run, |run| Ok(libsvm::read_model(arguments::path(path, "path")?, run)?.into()))
+        })
+    })
+}
+
+/// Writes a model file, whole or not at all. LIBSVM reads it, unless it has a chi-square kernel or is
+/// one-against-the-rest; those LIBSVM refuses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_save(
+    model: *const kw_svm_model,
+    path: *const c_char,
+    run: *const kw_run,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let (model, path) = (arguments::reference(model, "model")?, arguments::path(path, "path")?);
+        with_run(run, |run| libsvm::save_model(&model.model, path, run))
+    })
+}
+
+/// Reads the `length` bytes of a model file from memory. They need no final NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_from_memory(
+    text: *const c_char,
+    length: usize,
+    run: *const kw_run,
+    model: *mut *mut kw_svm_model,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        arguments::create(model, "model", || {
+            with_run(run, |run| Ok(libsvm::parse_model(arguments::slice(text.cast(), length, "text")?, run)?.into()))
+        })
+    })
+}
+
+/// Gives the text of the model's file, for kw_svm_text_free, and its length without the final NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_to_memory(
+    model: *const kw_svm_model,
+    run: *const kw_run,
+    text: *mut *mut c_char,
+    length: *mut usize,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let (text, length) = (text_output(text, "text")?, arguments::output(length, "length")?);
+        let bytes = with_run(run, |run| libsvm::model_text(&arguments::reference(model, "model")?.model, run))?;
+        length.write(bytes.len());
+        *text = hand_over(bytes)?;
+        Ok(())
+    })
+}
+
+/// Describes a model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_describe(model: *const kw_svm_model, info: *mut kw_svm_model_info) -> kw_status {
+    guard(|| {
+        // SAFETY: the header's rules for pointers hold.
+        let (held, fill) =
+            unsafe { (arguments::reference(model, "model")?, arguments::growable_output(info, "info")?) };
+        let parts = held.model.parts();
+        fill(kw_svm_model_info {
+            size: 0,
+            task: parts.task as i32,
+            kernel: parts.kernel.kind as i32,
+            degree: parts.kernel.degree as i32,
+            multiclass: parts.multiclass as i32,
+            gamma: parts.kernel.gamma,
+            coef0: parts.kernel.coef0,
+            class_count: parts.labels.len(),
+            labels: start_of(&parts.labels),
+            class_sizes: start_of(&parts.class_sizes),
+            decision_count: held.model.outputs(),
+            rho: start_of(&parts.rho),
+            probability_count: held.model.probabilities(),
+            laplace_scale: parts.prob_a.first().copied().filter(|_| parts.task.is_regression()).unwrap_or(f64::NAN),
+            vector_count: parts.vectors.rows(),
+            coefficient_count: parts.coefficients.len(),
+            coefficients: start_of(&parts.coefficients),
+            training_rows: start_of(&parts.training_rows),
+            objective: held.objective,
+            iterations: held.iterations,
+            reached_limit: held.reached_limit.into(),
+        });
+        Ok(())
+    })
+}
+
+/// Points `vectors`, whose size the caller has set, at the support vectors: sparse f64 rows that live as long as `model`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_vectors(model: *const kw_svm_model, vectors: *mut kw_svm_rows) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let view = view_of(&arguments::reference(model, "model")?.model.parts().vectors, &[]);
+        arguments::growable_output(vectors, "vectors").map(|fill| fill(view))
+    })
+}
+
+/// Releases a model. Its evaluators go on working.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_free(model: *mut kw_svm_model) {
+    // SAFETY: the header's rules for handles hold.
+    unsafe { arguments::free(model) }
+}

@@ -1,0 +1,189 @@
+//! What to train, and with which kernel.
+
+use std::ptr;
+
+use super::rows::required;
+use crate::{
+    Result,
+    error::error,
+    ffi::{
+        arguments::{self, Growable},
+        status::{guard, kw_status},
+    },
+    svm::{Kernel, Params},
+};
+
+/// Task: classification with a cost C for errors.
+pub const KW_SVM_C_SVC: i32 = 0;
+/// Task: classification in which nu bounds the share of errors.
+pub const KW_SVM_NU_SVC: i32 = 1;
+/// Task: +1 for rows like the training rows, -1 for outliers.
+pub const KW_SVM_ONE_CLASS: i32 = 2;
+/// Task: regression that ignores errors below epsilon.
+pub const KW_SVM_EPSILON_SVR: i32 = 3;
+/// Task: regression in which nu bounds the share of support vectors.
+pub const KW_SVM_NU_SVR: i32 = 4;
+
+/// Kernel: x.z
+pub const KW_SVM_LINEAR: i32 = 0;
+/// Kernel: (gamma x.z + coef0) ^ degree
+pub const KW_SVM_POLYNOMIAL: i32 = 1;
+/// Kernel: exp(-gamma |x - z|^2)
+pub const KW_SVM_RBF: i32 = 2;
+/// Kernel: tanh(gamma x.z + coef0)
+pub const KW_SVM_SIGMOID: i32 = 3;
+/// Kernel: feature j of a row is its kernel value with training row j, from 1.
+pub const KW_SVM_PRECOMPUTED: i32 = 4;
+/// Kernel: 1 - chi2 / 2, where chi2 is the sum of (x - z)^2 / (x + z). No value may be negative.
+pub const KW_SVM_CHI2: i32 = 5;
+/// Kernel: the sum of x z / (x + z). No value may be negative.
+pub const KW_SVM_NCHI2: i32 = 6;
+/// Kernel: exp(-gamma chi2). No value may be negative.
+pub const KW_SVM_EXP_CHI2: i32 = 7;
+
+/// Several classes: a decision function for each pair, and a vote.
+pub const KW_SVM_ONE_AGAINST_ONE: i32 = 0;
+/// Several classes: a decision function for each class, and the greatest value wins.
+pub const KW_SVM_ONE_AGAINST_REST: i32 = 1;
+
+/// How to train. Set `size`, call kw_svm_params_init for LIBSVM's defaults, and then change fields.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kw_svm_params {
+    /// sizeof(kw_svm_params).
+    pub size: usize,
+    /// KW_SVM_C_SVC or another task.
+    pub task: i32,
+    /// KW_SVM_RBF or another kernel.
+    pub kernel: i32,
+    /// The polynomial kernel's degree.
+    pub degree: i32,
+    /// KW_SVM_ONE_AGAINST_ONE or KW_SVM_ONE_AGAINST_REST.
+    pub multiclass: i32,
+    /// Not 0 to set aside the multipliers that stay at a bound.
+    pub shrinking: i32,
+    /// Not 0 to fit probability estimates.
+    pub probability: i32,
+    /// The kernel's gamma, or 0 for 1 / the number of features.
+    pub gamma: f64,
+    /// The constant term of the polynomial and sigmoid kernels.
+    pub coef0: f64,
+    /// The cost of an error, for C-SVC and regression.
+    pub c: f64,
+    /// Nu of nu-SVC, one-class and nu-SVR.
+    pub nu: f64,
+    /// Half the width of the tube in which epsilon-SVR counts no error.
+    pub epsilon: f64,
+    /// Training stops when no multiplier breaks the optimality conditions by more than this.
+    pub tolerance: f64,
+    /// The length of the next two arrays.
+    pub class_weight_count: usize,
+    /// The classes that have a weight.
+    pub class_weight_labels: *const i32,
+    /// What multiplies C for each of those classes.
+    pub class_weights: *const f64,
+    /// A cap on the cache of kernel rows, or 0 to go by the free memory.
+    pub cache_bytes: u64,
+    /// About how many steps each problem may take, or 0 for a generous limit.
+    pub max_iterations: u64,
+    /// Decides the folds of cross-validation and of probability estimates. 1 gives LIBSVM's.
+    pub seed: u64,
+}
+
+impl Default for kw_svm_params {
+    fn default() -> Self {
+        let params = Params::default();
+        Self {
+            size: size_of::<Self>(),
+            task: params.task as i32,
+            kernel: params.kernel as i32,
+            degree: params.degree as i32,
+            multiclass: params.multiclass as i32,
+            shrinking: params.shrinking.into(),
+            probability: params.probability.into(),
+            gamma: 0.0,
+            coef0: params.coef0,
+            c: params.c,
+            nu: params.nu,
+            epsilon: params.epsilon,
+            tolerance: params.tolerance,
+            class_weight_count: 0,
+            class_weight_labels: ptr::null(),
+            class_weights: ptr::null(),
+            cache_bytes: 0,
+            max_iterations: 0,
+            seed: params.seed,
+        }
+    }
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
+unsafe impl Growable for kw_svm_params {}
+
+/// A kernel function. It ignores the fields that its formula lacks.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kw_svm_kernel_params {
+    /// sizeof(kw_svm_kernel_params).
+    pub size: usize,
+    /// KW_SVM_RBF or another kernel.
+    pub kernel: i32,
+    /// The polynomial's degree.
+    pub degree: i32,
+    /// The factor of the dot product or distance.
+    pub gamma: f64,
+    /// The constant term.
+    pub coef0: f64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
+unsafe impl Growable for kw_svm_kernel_params {}
+
+fn degree(degree: i32) -> Result<u32> {
+    degree.try_into().map_err(|_| error!(InvalidArgument, "degree is {degree}, but may not be negative"))
+}
+
+/// # Safety
+/// `params` is null or a `kw_svm_params` whose arrays have the stated length.
+pub(super) unsafe fn read_params(params: *const kw_svm_params) -> Result<Params> {
+    // SAFETY: the caller's promise.
+    let (given, labels, weights) = unsafe {
+        let given = arguments::options(params, "params")?;
+        let labels = arguments::slice(given.class_weight_labels, given.class_weight_count, "class_weight_labels")?;
+        (given, labels, arguments::slice(given.class_weights, given.class_weight_count, "class_weights")?)
+    };
+    Ok(Params {
+        c_library_rand: false,
+        task: given.task.try_into()?,
+        kernel: given.kernel.try_into()?,
+        gamma: (given.gamma != 0.0).then_some(given.gamma),
+        degree: degree(given.degree)?,
+        coef0: given.coef0,
+        c: given.c,
+        nu: given.nu,
+        epsilon: given.epsilon,
+        tolerance: given.tolerance,
+        shrinking: given.shrinking != 0,
+        probability: given.probability != 0,
+        class_weights: labels.iter().copied().zip(weights.iter().copied()).collect(),
+        multiclass: given.multiclass.try_into()?,
+        cache_bytes: (given.cache_bytes != 0).then_some(given.cache_bytes),
+        max_iterations: (given.max_iterations != 0).then_some(given.max_iterations),
+        seed: given.seed,
+    })
+}
+
+/// # Safety
+/// `params` is null or a `kw_svm_kernel_params`.
+pub(super) unsafe fn read_kernel(params: *const kw_svm_kernel_params) -> Result<Kernel> {
+    // SAFETY: the caller's promise is the one that `required` needs.
+    let given = unsafe { required(params, "params") }?;
+    Ok(Kernel { kind: given.kernel.try_into()?, gamma: given.gamma, degree: degree(given.degree)?, coef0: given.coef0 })
+}
+
+/// Fills `params`, whose size the caller has set, with LIBSVM's defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_params_init(params: *mut kw_svm_params) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe { arguments::growable_output(params, "params") }.map(|fill| fill(kw_svm_params::default())))
+}

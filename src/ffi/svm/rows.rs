@@ -1,0 +1,219 @@
+//! Rows in the caller's memory, and rows read from a file.
+
+use std::{ffi::c_char, ptr};
+
+use crate::{
+    Result,
+    error::{ensure, error},
+    ffi::{
+        arguments::{self, Growable},
+        run::{kw_run, with_run},
+        status::{guard, kw_status},
+    },
+    formats::libsvm::Data,
+    runtime::memory,
+    svm::{IndexBase, Matrix, Problem, Row, SparseRows, Values},
+};
+
+/// Rows of features, dense or sparse (CSR), in f32 or f64. Zero the fields that do not apply.
+///
+/// Models number features as LIBSVM's files do: dense column j is feature j + 1.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kw_svm_rows {
+    /// sizeof(kw_svm_rows).
+    pub size: usize,
+    /// The number of rows.
+    pub count: usize,
+    /// Dense rows: the number of values in each. They are stored row after row.
+    pub columns: usize,
+    /// Sparse rows: `count + 1` positions. Row i has the indices and values from offsets[i] up to offsets[i + 1].
+    /// NULL means dense rows.
+    pub offsets: *const u64,
+    /// Sparse rows: each value's index, at most INT32_MAX. Within a row they may be in any order, but may not repeat.
+    pub indices: *const u32,
+    /// Sparse rows: the index of the first dense column. It is 1 for the indices of LIBSVM's files, 0 for SciPy's.
+    pub index_base: usize,
+    /// The values, if they are floats.
+    pub values_f32: *const f32,
+    /// The values, if they are doubles.
+    pub values_f64: *const f64,
+    /// Each row's class, which is a whole number, or its regression target. Prediction and one-class need none.
+    pub labels: *const f64,
+    /// NULL, or for each row a weight of 0 or more that multiplies its C in training.
+    pub weights: *const f64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
+unsafe impl Growable for kw_svm_rows {}
+
+/// One row of features, by the rules of kw_svm_rows.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kw_svm_row {
+    /// sizeof(kw_svm_row).
+    pub size: usize,
+    /// The number of values.
+    pub count: usize,
+    /// Each value's index. NULL means a dense row.
+    pub indices: *const u32,
+    /// The index of the first dense column: 0 or 1.
+    pub index_base: usize,
+    /// The values, if they are floats.
+    pub values_f32: *const f32,
+    /// The values, if they are doubles.
+    pub values_f64: *const f64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
+unsafe impl Growable for kw_svm_row {}
+
+/// The rows and labels of a data file.
+pub struct kw_svm_data(Data);
+
+/// Reads a struct that has no defaults to stand in for null.
+///
+/// # Safety
+/// As for [`arguments::options`].
+pub(super) unsafe fn required<T: Growable>(pointer: *const T, name: &str) -> Result<T> {
+    ensure!(!pointer.is_null(), InvalidArgument, "{name} is NULL");
+    // SAFETY: the caller's promise is the one that `options` needs.
+    unsafe { arguments::options(pointer, name) }
+}
+
+/// An output array that the caller may leave out.
+///
+/// # Safety
+/// As for [`arguments::slice_mut`].
+pub(super) unsafe fn optional_output<'a, T>(pointer: *mut T, len: usize, name: &str) -> Result<Option<&'a mut [T]>> {
+    // SAFETY: the caller's promise is the one that `slice_mut` needs.
+    (!pointer.is_null()).then(|| unsafe { arguments::slice_mut(pointer, len, name) }).transpose()
+}
+
+fn index_base(base: usize) -> Result<IndexBase> {
+    match base {
+        0 => Ok(IndexBase::Zero),
+        1 => Ok(IndexBase::One),
+        _ => Err(error!(InvalidArgument, "index_base is {base}, but must be 0 or 1")),
+    }
+}
+
+/// # Safety
+/// Each pointer is null or points to `len` values that live for `'a`.
+unsafe fn values<'a>(singles: *const f32, doubles: *const f64, len: usize) -> Result<Values<'a>> {
+    let one_is_set = singles.is_null() != doubles.is_null();
+    ensure!(one_is_set || len == 0, InvalidArgument, "exactly one of values_f32 and values_f64 must be set");
+    // SAFETY: the caller's promise is the one that `slice` needs.
+    unsafe {
+        match singles.is_null() {
+            true => arguments::slice(doubles, len, "values_f64").map(Values::F64),
+            false => arguments::slice(singles, len, "values_f32").map(Values::F32),
+        }
+    }
+}
+
+/// A `kw_svm_rows` whose pointers have been checked.
+pub(super) struct Rows<'a> {
+    pub matrix: Matrix<'a>,
+    pub labels: &'a [f64],
+    weights: &'a [f64],
+}
+
+impl<'a> Rows<'a> {
+    /// # Safety
+    /// `rows` is null or a `kw_svm_rows` whose arrays live for `'a`.
+    pub unsafe fn read(rows: *const kw_svm_rows, name: &str) -> Result<Self> {
+        // SAFETY: by the caller's word, each array has the length that the struct states.
+        unsafe {
+            let rows = required(rows, name)?;
+            let matrix = if rows.offsets.is_null() {
+                ensure!(rows.indices.is_null(), InvalidArgument, "{name} has indices but no offsets");
+                let cells = memory::area(rows.count, rows.columns)?;
+                Matrix::dense(values(rows.values_f32, rows.values_f64, cells)?, rows.count, rows.columns)?
+            } else {
+                let offsets = arguments::slice(rows.offsets, rows.count.saturating_add(1), "offsets")?;
+                let entries = usize::try_from(offsets[rows.count]).unwrap_or(usize::MAX);
+                let indices = arguments::slice(rows.indices, entries, "indices")?;
+                let values = values(rows.values_f32, rows.values_f64, entries)?;
+                Matrix::sparse(offsets, indices, values, index_base(rows.index_base)?)?
+            };
+            let for_each_row =
+                |array: *const f64, name| arguments::slice(array, if array.is_null() { 0 } else { rows.count }, name);
+            Ok(Self {
+                matrix,
+                labels: for_each_row(rows.labels, "labels")?,
+                weights: for_each_row(rows.weights, "weights")?,
+            })
+        }
+    }
+
+    pub fn problem(&self) -> Problem<'a> {
+        let problem = Problem::new(self.matrix, self.labels);
+        if self.weights.is_empty() { problem } else { problem.with_weights(self.weights) }
+    }
+}
+
+/// # Safety
+/// `row` is null or a `kw_svm_row` whose arrays live for `'a`.
+pub(super) unsafe fn read_row<'a>(row: *const kw_svm_row, name: &str) -> Result<Row<'a>> {
+    // SAFETY: by the caller's word, each array has the length that the struct states.
+    unsafe {
+        let row = required(row, name)?;
+        let values = values(row.values_f32, row.values_f64, row.count)?;
+        if row.indices.is_null() {
+            return Ok(Row::dense(values));
+        }
+        Row::sparse(arguments::slice(row.indices, row.count, "indices")?, values, index_base(row.index_base)?)
+    }
+}
+
+/// The start of an array that a handle owns, or null if it is empty.
+pub(super) fn start_of<T>(values: &[T]) -> *const T {
+    if values.is_empty() { ptr::null() } else { values.as_ptr() }
+}
+
+pub(super) fn view_of(rows: &SparseRows, labels: &[f64]) -> kw_svm_rows {
+    kw_svm_rows {
+        count: rows.rows(),
+        offsets: rows.offsets.as_ptr(),
+        indices: start_of(&rows.indices),
+        index_base: 1,
+        values_f64: start_of(&rows.values),
+        labels: start_of(labels),
+        ..kw_svm_rows::default()
+    }
+}
+
+/// Reads a data file in LIBSVM's format, on all of the run's threads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_data_read(
+    path: *const c_char,
+    run: *const kw_run,
+    data: *mut *mut kw_svm_data,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        arguments::create(data, "data", || {
+            with_run(run, |run| Data::read(arguments::path(path, "path")?, run)).map(kw_svm_data)
+        })
+    })
+}
+
+/// Points `rows`, whose size the caller has set, at the file's sparse f64 rows and labels. They live as long as `data`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_data_rows(data: *const kw_svm_data, rows: *mut kw_svm_rows) -> kw_status {
+    guard(|| {
+        // SAFETY: the header's rules for pointers hold.
+        let (data, fill) =
+            unsafe { (&arguments::reference(data, "data")?.0, arguments::growable_output(rows, "rows")?) };
+        fill(view_of(&data.rows, &data.labels));
+        Ok(())
+    })
+}
+
+/// Releases the rows of a data file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_data_free(data: *mut kw_svm_data) {
+    // SAFETY: the header's rules for handles hold.
+    unsafe { arguments::free(data) }
+}

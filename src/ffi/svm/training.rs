@@ -1,0 +1,182 @@
+//! Training, cross-validation and the grid search.
+
+use std::{
+    cell::RefCell,
+    ffi::{CString, c_char},
+};
+
+use super::{
+    model::kw_svm_model,
+    params::{kw_svm_params, read_params},
+    rows::{Rows, kw_svm_rows, optional_output, required},
+    text::{hand_over, text_output},
+};
+use crate::{
+    Result, Run,
+    ffi::{
+        arguments::{self, Growable},
+        run::{kw_run, with_run},
+        status::{guard, kw_status, set_text, text_of},
+    },
+    formats::libsvm::{grid_score, heat_map},
+    runtime::memory,
+    svm::{self, Params, Problem},
+};
+
+/// How well predictions match the labels.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kw_svm_score {
+    /// sizeof(kw_svm_score), set by the caller.
+    pub size: usize,
+    /// The share of rows that got their label exactly, from 0 to 1.
+    pub accuracy: f64,
+    /// The mean of the squared differences.
+    pub mean_squared_error: f64,
+    /// The square of the correlation between predictions and labels.
+    pub squared_correlation: f64,
+    /// 1 if the solver stopped at the iteration limit in some fold; else 0.
+    pub reached_limit: u64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
+unsafe impl Growable for kw_svm_score {}
+
+/// The points of a grid search. An axis with no values has the one value in kw_svm_params, and counts as 1 long.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kw_svm_grid {
+    /// sizeof(kw_svm_grid).
+    pub size: usize,
+    /// The length of `cs`.
+    pub c_count: usize,
+    /// The values of C.
+    pub cs: *const f64,
+    /// The length of `gammas`.
+    pub gamma_count: usize,
+    /// The values of gamma.
+    pub gammas: *const f64,
+    /// The number of folds, at least 2.
+    pub folds: usize,
+    /// The heading of the heat map, or NULL.
+    pub title: *const c_char,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
+unsafe impl Growable for kw_svm_grid {}
+
+thread_local! {
+    static WARNINGS: RefCell<Option<CString>> = const { RefCell::new(None) };
+}
+
+fn keep_warnings(warnings: &[String]) {
+    set_text(&WARNINGS, Some(&warnings.join("\n")));
+}
+
+/// # Safety
+/// The header's rules for pointers hold.
+unsafe fn with_job<T>(
+    rows: &Rows<'_>,
+    params: *const kw_svm_params,
+    run: *const kw_run,
+    job: impl FnOnce(&Problem<'_>, &Params, &Run<'_>) -> Result<T>,
+) -> Result<T> {
+    keep_warnings(&[]);
+    // SAFETY: the caller's promise.
+    unsafe { with_run(run, |run| job(&rows.problem(), &read_params(params)?, run)) }
+}
+
+/// Trains a model on `rows` and their labels.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_train(
+    rows: *const kw_svm_rows,
+    params: *const kw_svm_params,
+    run: *const kw_run,
+    model: *mut *mut kw_svm_model,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        arguments::create(model, "model", || {
+            let trained = with_job(&Rows::read(rows, "rows")?, params, run, svm::train)?;
+            keep_warnings(&trained.warnings);
+            Ok(trained.into())
+        })
+    })
+}
+
+/// Predicts each row by a model that was trained without the row's fold. The folds of a classification are stratified.
+/// `predictions` is NULL or takes a value for each row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_cross_validate(
+    rows: *const kw_svm_rows,
+    params: *const kw_svm_params,
+    folds: usize,
+    run: *const kw_run,
+    predictions: *mut f64,
+    score: *mut kw_svm_score,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let rows = Rows::read(rows, "rows")?;
+        let predictions = optional_output(predictions, rows.matrix.rows(), "predictions")?;
+        let fill = arguments::growable_output(score, "score")?;
+        let found =
+            with_job(&rows, params, run, |problem, params, run| svm::cross_validate(problem, params, folds, run))?;
+        keep_warnings(&found.warnings);
+        predictions.into_iter().for_each(|out| out.copy_from_slice(&found.predictions));
+        fill(kw_svm_score {
+            size: 0,
+            accuracy: found.score.accuracy(),
+            mean_squared_error: found.score.mean_squared_error,
+            squared_correlation: found.score.squared_correlation,
+            reached_limit: found.reached_limit.into(),
+        });
+        Ok(())
+    })
+}
+
+/// Cross-validates every pair of C and gamma, on the same folds and sharing their work.
+///
+/// The point of cs[c] and gammas[g] has the number g * c_count + c. `scores` takes each point's accuracy from 0 to 1,
+/// or its mean squared error for regression. `best` takes the number of the best point. `heat_map_svg` is NULL, or takes
+/// an SVG picture of the scores, for kw_svm_text_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_grid_search(
+    rows: *const kw_svm_rows,
+    params: *const kw_svm_params,
+    grid: *const kw_svm_grid,
+    run: *const kw_run,
+    scores: *mut f64,
+    best: *mut usize,
+    heat_map_svg: *mut *mut c_char,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let picture = (!heat_map_svg.is_null()).then(|| text_output(heat_map_svg, "heat_map_svg")).transpose()?;
+        let grid = required(grid, "grid")?;
+        let cs = arguments::slice(grid.cs, grid.c_count, "cs")?;
+        let gammas = arguments::slice(grid.gammas, grid.gamma_count, "gammas")?;
+        let title = if grid.title.is_null() { "Grid search" } else { arguments::text(grid.title, "title")? };
+        let scores = arguments::slice_mut(scores, memory::area(cs.len().max(1), gammas.len().max(1))?, "scores")?;
+        let best = arguments::output(best, "best")?;
+        let (task, found) = with_job(&Rows::read(rows, "rows")?, params, run, |problem, params, run| {
+            Ok((params.task, svm::grid_search(problem, params, cs, gammas, grid.folds, run)?))
+        })?;
+        keep_warnings(&found.warnings);
+        for (score, point) in scores.iter_mut().zip(&found.points) {
+            *score = grid_score(point, task);
+        }
+        best.write(found.best);
+        if let Some(picture) = picture {
+            *picture = hand_over(heat_map(&found, task, title).into_bytes())?;
+        }
+        Ok(())
+    })
+}
+
+/// The warnings of this thread's last successful training, cross-validation or grid search, one on each line, or "".
+/// Valid until the thread starts another.
+#[unsafe(no_mangle)]
+pub extern "C" fn kw_svm_last_warnings() -> *const c_char {
+    text_of(&WARNINGS)
+}

@@ -1,0 +1,21 @@
+//! LIBSVM's data, model and range files, the text that its tools print, and the picture of a grid search.
+
+mod data;
+mod heat_map;
+mod line;
+mod model;
+mod model_header;
+mod number;
+mod output;
+mod ranges;
+mod report;
+mod source;
+mod table;
+
+pub use data::{Data, estimate_size, read_weights};
+pub use heat_map::{grid_score, heat_map};
+pub use model::{model_text, parse_model, read_model, save_model, write_model};
+pub use number::General;
+pub use output::write_lines;
+pub use ranges::{Interval, Scaled, Scaling};
+pub use report::{laplace_report, training_report};

@@ -1,0 +1,116 @@
+//! Model files: LIBSVM's format, and our extension for what that cannot express.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    path::Path,
+};
+
+use super::{
+    line::Leading,
+    model_header,
+    number::{General, push_shortest},
+    output::{push_index, write_lines},
+    source::{BadLine, decode, with_text},
+    table::Table,
+};
+use crate::{
+    Result, Run,
+    error::error,
+    formats::AtomicFile,
+    runtime::{Workers, memory},
+    svm::Model,
+};
+
+pub fn read_model(path: &Path, run: &Run<'_>) -> Result<Model> {
+    let workers = run.workers()?;
+    with_text(path, workers, |text| parse(text, path.display(), workers))
+}
+
+/// Reads the bytes of a model file.
+pub fn parse_model(bytes: &[u8], run: &Run<'_>) -> Result<Model> {
+    const SOURCE: &str = "the model in memory";
+    parse(&decode(bytes).map_err(|error| error.at(SOURCE))?, SOURCE, run.workers()?)
+}
+
+fn parse(text: &[u8], source: impl Display, workers: Workers) -> Result<Model> {
+    let header = model_header::parse(text).map_err(|bad| bad.in_source(&source))?;
+    let locate = |bad: BadLine| BadLine { line: header.lines + bad.line, ..bad }.in_source(&source);
+    let (body, width) = (&text[header.bytes..], header.parts.coefficient_rows());
+    let table = Table::parse(body, Leading { count: width, noun: "coefficient" }, workers, locate)?;
+    check_whole(&table, header.vectors, body).map_err(locate)?;
+
+    let mut parts = header.parts;
+    parts.coefficients = memory::with_capacity(table.leading.len())?;
+    parts.coefficients.extend((0..width).flat_map(|row| table.leading.iter().skip(row).step_by(width)));
+    parts.vectors = table.rows;
+    Model::from_parts(parts).map_err(|error| error!(InvalidData, "{source}: {error}"))
+}
+
+fn check_whole(table: &Table, expected: usize, body: &[u8]) -> Result<(), BadLine> {
+    let found = table.rows.rows();
+    let ends_with_a_vector = found > 0 && table.skipped.last().is_none_or(|&above| above < found);
+    let cause = if found < expected {
+        format!("the model is cut short: it has {found} of its {expected} support vectors")
+    } else if found > expected {
+        format!("the model has {found} support vectors, but total_sv is {expected}")
+    } else if ends_with_a_vector && !body.ends_with(b"\n") {
+        // The start of a support vector is a support vector too, so only the line end tells.
+        "the model may be cut short: its last line has no line end".into()
+    } else {
+        return Ok(());
+    };
+    Err(BadLine { line: found + table.skipped.len(), cause })
+}
+
+/// Writes a model file, whole or not at all.
+pub fn save_model(model: &Model, path: &Path, run: &Run<'_>) -> Result<()> {
+    write_model(model, AtomicFile::create(path)?, run)
+}
+
+/// Like [`save_model`], into a file that was opened before the training.
+pub fn write_model(model: &Model, mut file: AtomicFile, run: &Run<'_>) -> Result<()> {
+    write(model, &mut file, run.workers()?).map_err(|cause| file.failure(&cause))?;
+    file.commit()
+}
+
+/// The text of a model file. Reading it back gives the same bits.
+pub fn model_text(model: &Model, run: &Run<'_>) -> Result<Vec<u8>> {
+    let mut text = Memory(Vec::new());
+    write(model, &mut text, run.workers()?)
+        .map_err(|_| error!(OutOfMemory, "the model's text does not fit in memory"))?;
+    Ok(text.0)
+}
+
+/// Fails where a plain `Vec` would abort.
+struct Memory(Vec<u8>);
+
+impl Write for Memory {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.try_reserve(bytes.len())?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn write(model: &Model, out: &mut dyn Write, workers: Workers) -> io::Result<()> {
+    let parts = model.parts();
+    model_header::write(parts, out)?;
+    let vectors = parts.vectors.rows();
+    let numbers = parts.coefficients.len() + parts.vectors.values.len();
+    write_lines(out, workers, vectors, numbers, |vector, text| {
+        for &coefficient in parts.coefficients.iter().skip(vector).step_by(vectors) {
+            General::full(coefficient).push_to(text);
+            text.push(b' ');
+        }
+        let (indices, values) = parts.vectors.row(vector);
+        for (&index, &value) in indices.iter().zip(values) {
+            push_index(text, index);
+            push_shortest(text, value);
+            text.push(b' ');
+        }
+    })
+}

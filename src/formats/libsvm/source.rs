@@ -1,0 +1,61 @@
+//! The bytes of a file, and errors that point into them.
+
+use std::{borrow::Cow, fmt::Display, fs::File, io, path::Path};
+
+use crate::{
+    Error, Result,
+    error::error,
+    formats::text,
+    runtime::{Workers, memory},
+};
+
+const READ_BYTES: usize = 2 << 20;
+
+/// What is wrong with a line, which counts from 1.
+pub(super) struct BadLine {
+    pub line: usize,
+    pub cause: String,
+}
+
+impl BadLine {
+    pub fn in_source(self, source: impl Display) -> Error {
+        error!(InvalidData, "{source}, line {}: {}", self.line, self.cause)
+    }
+}
+
+/// Calls `parse` with the decoded text of the file.
+pub(super) fn with_text<T>(path: &Path, workers: Workers, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let bytes = read(path, workers)?;
+    parse(&decode(&bytes).map_err(|error| error.at(path.display()))?)
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    // Public data sets come packed, and this is a likelier slip than such a first line.
+    let packers: [(&[u8], &str); 4] =
+        [(b"BZh", "bzip2"), (b"\xfd7zXZ", "xz"), (b"\x1f\x8b", "gzip"), (b"PK\x03\x04", "zip")];
+    match packers.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        Some((_, packer)) => Err(error!(InvalidData, "it is packed with {packer}: unpack it first")),
+        None => text::decode(bytes),
+    }
+}
+
+fn read(path: &Path, workers: Workers) -> Result<Vec<u8>> {
+    let failure = |cause: io::Error| Error::io("read", path, &cause);
+    let mut file = File::open(path).map_err(failure)?;
+    let metadata = file.metadata().map_err(failure)?;
+    #[cfg(unix)]
+    if metadata.is_file() && metadata.len() > READ_BYTES as u64 {
+        // Copying and page faults cost as much as parsing, so the threads share them too.
+        let mut bytes = memory::zeroed(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
+        let first_failure = std::sync::OnceLock::new();
+        workers.for_each_chunk(&mut bytes, READ_BYTES, |start, part| {
+            if let Err(cause) = std::os::unix::fs::FileExt::read_exact_at(&file, part, start as u64) {
+                let _ = first_failure.set(cause);
+            }
+        });
+        return first_failure.into_inner().map_or(Ok(bytes), |cause| Err(failure(cause)));
+    }
+    let mut bytes = Vec::new();
+    io::Read::read_to_end(&mut file, &mut bytes).map_err(failure)?;
+    Ok(bytes)
+}

@@ -1,0 +1,161 @@
+//! The natives of `io.kernwerk.SvmEvaluator`.
+
+use std::cell::RefCell;
+
+use jni::{
+    Env, EnvUnowned,
+    objects::{JClass, JDoubleArray, JFloatArray, JIntArray, JObject, JPrimitiveArray, TypeArray},
+    sys::{jdouble, jint, jlong},
+};
+
+use super::rows::{Rows, index_base};
+use crate::{
+    Result,
+    error::ensure,
+    jni::{
+        convert::{fill, length, unsigned},
+        guard::guard,
+        handle::{borrow, into_handle},
+        run::with_run,
+    },
+    runtime::memory,
+    svm::{Evaluator, Outputs, Row, Values},
+};
+
+/// The first `len` elements of `buffer`, which only ever grows.
+fn front<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
+    if buffer.len() < len {
+        *buffer = memory::filled(len.max(2 * buffer.len()), T::default())?;
+    }
+    Ok(&mut buffer[..len])
+}
+
+/// Room for the `len` values that will go to `array`, or `None` if that is null.
+fn room_for<'a>(
+    env: &Env<'_>,
+    array: &JDoubleArray<'_>,
+    len: usize,
+    buffer: &'a mut Vec<f64>,
+    name: &str,
+) -> Result<Option<&'a mut [f64]>> {
+    if array.is_null() {
+        return Ok(None);
+    }
+    let room = length(env, array, name)?;
+    ensure!(room >= len, InvalidArgument, "{name} has {room} elements, but needs {len}");
+    front(buffer, len).map(Some)
+}
+
+fn deliver(env: &Env<'_>, array: &JDoubleArray<'_>, values: Option<&mut [f64]>) -> Result<()> {
+    values.map_or(Ok(()), |values| fill(env, array, values, "an output"))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_SvmEvaluator_init<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    model: jlong,
+    run: JObject<'l>,
+) -> jlong {
+    // SAFETY: Java holds the model's handle for this call.
+    guard(env, |env| with_run(env, &run, |run, _| Evaluator::new(unsafe { borrow(model) }?, run)).map(into_handle))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_SvmEvaluator_predictRows<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    handle: jlong,
+    rows: JObject<'l>,
+    labels: JDoubleArray<'l>,
+    decisions: JDoubleArray<'l>,
+    probabilities: JDoubleArray<'l>,
+    run: JObject<'l>,
+) {
+    guard(env, |env| {
+        // SAFETY: Java holds the handle for this call.
+        let (evaluator, rows) = (unsafe { borrow::<Evaluator>(handle) }?, Rows::copy(env, &rows)?);
+        let (model, rows) = (evaluator.model(), rows.matrix()?);
+        let [mut first, mut second, mut third] = <[Vec<f64>; 3]>::default();
+        let room = |array, width, buffer, name| room_for(env, array, memory::area(rows.rows(), width)?, buffer, name);
+        let mut found_labels = room(&labels, 1, &mut first, "labels")?;
+        let mut found_decisions = room(&decisions, model.outputs(), &mut second, "decisions")?;
+        let mut found_probabilities = room(&probabilities, model.probabilities(), &mut third, "probabilities")?;
+        let outputs = Outputs {
+            labels: found_labels.as_deref_mut(),
+            decisions: found_decisions.as_deref_mut(),
+            probabilities: found_probabilities.as_deref_mut(),
+        };
+        with_run(env, &run, |run, _| evaluator.predict_into(rows, outputs, run))?;
+        deliver(env, &labels, found_labels)?;
+        deliver(env, &decisions, found_decisions)?;
+        deliver(env, &probabilities, found_probabilities)
+    });
+}
+
+/// A thread's copies of one row and its results, kept so that a prediction allocates nothing.
+#[derive(Default)]
+struct Scratch {
+    indices: Vec<i32>,
+    floats: Vec<f32>,
+    doubles: Vec<f64>,
+    decisions: Vec<f64>,
+    probabilities: Vec<f64>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+fn region<'a, T: TypeArray + Default>(
+    env: &Env<'_>,
+    array: &JPrimitiveArray<'_, T>,
+    start: jint,
+    count: jint,
+    buffer: &'a mut Vec<T>,
+) -> Result<&'a [T]> {
+    let values = front(buffer, unsigned(count, "count")?)?;
+    array.get_region(env, start, values)?;
+    Ok(values)
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_SvmEvaluator_predictRow<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    handle: jlong,
+    indices: JIntArray<'l>,
+    base: jint,
+    floats: JFloatArray<'l>,
+    doubles: JDoubleArray<'l>,
+    start: jint,
+    count: jint,
+    decisions: JDoubleArray<'l>,
+    probabilities: JDoubleArray<'l>,
+) -> jdouble {
+    guard(env, |env| {
+        // SAFETY: Java holds the handle for this call.
+        let evaluator = unsafe { borrow::<Evaluator>(handle) }?;
+        SCRATCH.with_borrow_mut(|scratch| {
+            let values = match floats.is_null() {
+                true => Values::F64(region(env, &doubles, start, count, &mut scratch.doubles)?),
+                false => Values::F32(region(env, &floats, start, count, &mut scratch.floats)?),
+            };
+            let row = if indices.is_null() {
+                Row::dense(values)
+            } else {
+                let indices = region(env, &indices, start, count, &mut scratch.indices)?;
+                Row::sparse(bytemuck::cast_slice(indices), values, index_base(base))?
+            };
+            let model = evaluator.model();
+            let mut found_decisions = room_for(env, &decisions, model.outputs(), &mut scratch.decisions, "decisions")?;
+            let mut found_probabilities =
+                room_for(env, &probabilities, model.probabilities(), &mut scratch.probabilities, "probabilities")?;
+            let label =
+                evaluator.predict_row(row, found_decisions.as_deref_mut(), found_probabilities.as_deref_mut())?;
+            deliver(env, &decisions, found_decisions)?;
+            deliver(env, &probabilities, found_probabilities)?;
+            Ok(label)
+        })
+    })
+}

@@ -1,0 +1,97 @@
+//! The natives of `io.kernwerk.Svm` that train.
+
+use jni::{
+    EnvUnowned, JValue, jni_sig, jni_str,
+    objects::{JClass, JDoubleArray, JObject, JString},
+    sys::jint,
+};
+
+use super::{fields::read_params, model::new_model, rows::Rows};
+use crate::{
+    formats::libsvm::{grid_score, heat_map},
+    jni::{
+        convert::{new_array, new_string, string, unsigned, vector},
+        guard::guard,
+        run::with_run,
+    },
+    svm::{self, GridPoint},
+};
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Svm_fit<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    rows: JObject<'l>,
+    params: JObject<'l>,
+    run: JObject<'l>,
+) -> JObject<'l> {
+    guard(env, |env| {
+        let (rows, params) = (Rows::copy(env, &rows)?, read_params(env, &params)?);
+        let trained = with_run(env, &run, |run, _| svm::train(&rows.problem()?, &params, run))?;
+        new_model(env, &trained.model, Some(&trained))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Svm_validate<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    rows: JObject<'l>,
+    params: JObject<'l>,
+    folds: jint,
+    run: JObject<'l>,
+) -> JObject<'l> {
+    guard(env, |env| {
+        let (rows, params, folds) = (Rows::copy(env, &rows)?, read_params(env, &params)?, unsigned(folds, "folds")?);
+        let found = with_run(env, &run, |run, _| svm::cross_validate(&rows.problem()?, &params, folds, run))?;
+        let predictions = new_array(env, &found.predictions)?;
+        let warnings = new_string(env, Some(&found.warnings.join("\n")))?;
+        let fields = [
+            JValue::Object(&predictions),
+            JValue::Double(found.score.accuracy()),
+            JValue::Double(found.score.mean_squared_error),
+            JValue::Double(found.score.squared_correlation),
+            JValue::Bool(found.reached_limit),
+            JValue::Object(&warnings),
+        ];
+        Ok(env.new_object(jni_str!("io/kernwerk/SvmValidation"), jni_sig!("([DDDDZLjava/lang/String;)V"), &fields)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Svm_search<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    rows: JObject<'l>,
+    params: JObject<'l>,
+    cs: JDoubleArray<'l>,
+    gammas: JDoubleArray<'l>,
+    folds: jint,
+    title: JString<'l>,
+    run: JObject<'l>,
+) -> JObject<'l> {
+    guard(env, |env| {
+        let (rows, settings, folds) = (Rows::copy(env, &rows)?, read_params(env, &params)?, unsigned(folds, "folds")?);
+        let (cs, gammas, title) =
+            (vector(env, &cs, "cs")?, vector(env, &gammas, "gammas")?, string(env, &title, "title")?);
+        let grid =
+            with_run(env, &run, |run, _| svm::grid_search(&rows.problem()?, &settings, &cs, &gammas, folds, run))?;
+        let mut column =
+            |value: &dyn Fn(&GridPoint) -> f64| new_array(env, &grid.points.iter().map(value).collect::<Vec<_>>());
+        let (cs, gammas) = (column(&|point| point.c)?, column(&|point| point.gamma)?);
+        let scores = column(&|point| grid_score(point, settings.task))?;
+        let picture = new_string(env, Some(&heat_map(&grid, settings.task, &title)))?;
+        let warnings = new_string(env, Some(&grid.warnings.join("\n")))?;
+        let fields = [
+            JValue::Object(&params),
+            JValue::Object(&cs),
+            JValue::Object(&gammas),
+            JValue::Object(&scores),
+            JValue::Int(grid.best as jint),
+            JValue::Object(&picture),
+            JValue::Object(&warnings),
+        ];
+        let signature = jni_sig!("(Lio/kernwerk/SvmParams;[D[D[DILjava/lang/String;Ljava/lang/String;)V");
+        Ok(env.new_object(jni_str!("io/kernwerk/SvmGridResult"), signature, &fields)?)
+    })
+}

@@ -1,0 +1,51 @@
+//! Progress and cancelling for long tasks that run on several threads.
+
+use std::{
+    sync::{Mutex, OnceLock},
+    thread::{self, ThreadId},
+};
+
+use super::{Workers, lock};
+use crate::{Error, Result};
+
+/// Shares a progress callback with tasks. Only the thread that made the watch ever calls it.
+pub(crate) struct Watch<'a> {
+    owner: ThreadId,
+    callback: &'a dyn Fn(f64) -> Result<()>,
+    failure: OnceLock<Error>,
+}
+
+// SAFETY: the callback is the only field that is not `Sync`, and `report` touches it on its own thread alone.
+unsafe impl Sync for Watch<'_> {}
+
+impl<'a> Watch<'a> {
+    pub fn new(callback: &'a dyn Fn(f64) -> Result<()>) -> Self {
+        Self { owner: thread::current().id(), callback, failure: OnceLock::new() }
+    }
+
+    /// Fails, on any thread, once the callback or a task has.
+    pub fn report(&self, fraction: f64) -> Result<()> {
+        if self.failure.get().is_none() && thread::current().id() == self.owner {
+            (self.callback)(fraction).unwrap_or_else(|error| self.fail(error));
+        }
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+    }
+
+    /// The results of `task` for each index below `count`, or the first failure. It reports `fraction` meanwhile.
+    pub fn map<T: Send>(
+        &self,
+        workers: Workers,
+        count: usize,
+        task: impl Fn(usize) -> Result<T> + Sync,
+        fraction: impl Fn() -> f64,
+    ) -> Result<Vec<T>> {
+        let slots: Vec<_> = (0..count).map(|_| Mutex::new(None)).collect();
+        let run = |index: usize| *lock(&slots[index]) = task(index).map_err(|error| self.fail(error)).ok();
+        workers.for_each_polled(count, run, || self.report(fraction()))?;
+        self.failure.get().cloned().map_or_else(|| Ok(slots.iter().filter_map(|slot| lock(slot).take()).collect()), Err)
+    }
+}

@@ -1,0 +1,96 @@
+//! What the two back ends do for the engine.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{kernel::Kernel, packed::Packed};
+use crate::Result;
+
+/// Takes the share of the work that is done. An error cancels the rest.
+pub(super) type Progress<'a> = &'a dyn Fn(f64) -> Result<()>;
+
+/// Minimise `a.Q a / 2 + linear.a` for `0 <= a <= upper`, keeping `signs.a`, where `Q[i][j]` is the kernel value of
+/// `rows[i]` and `rows[j]` times their signs.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Dual {
+    /// Regression lists its rows twice.
+    pub rows: Vec<u32>,
+    pub signs: Vec<i8>,
+    pub linear: Vec<f64>,
+    pub upper: Vec<f64>,
+    /// Where to start.
+    pub alpha: Vec<f64>,
+    /// The sum for each sign is kept too.
+    pub nu: bool,
+    /// This is the problem before it with the bounds times this factor, so its solution is a good start.
+    pub growth: Option<f64>,
+}
+
+impl Dual {
+    /// The rows without regression's repeats, whose kernel values are worked out once.
+    pub fn distinct_rows(&self) -> &[u32] {
+        let (first, second) = self.rows.split_at(self.rows.len() / 2);
+        if first == second { first } else { &self.rows }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Settings {
+    pub tolerance: f64,
+    pub max_iterations: u64,
+    pub cache_bytes: Option<u64>,
+    pub shrinking: bool,
+}
+
+pub(super) struct Solution {
+    pub alpha: Vec<f64>,
+    pub gradient: Vec<f64>,
+    pub iterations: u64,
+    pub reached_limit: bool,
+}
+
+/// For each target, the sum of its kernel values with `rows` times their `weights`.
+pub(super) struct Expansion {
+    pub rows: Vec<u32>,
+    pub weights: Vec<f64>,
+    pub targets: Vec<u32>,
+}
+
+/// Training rows on a device.
+pub(super) trait Trainer: Send {
+    fn solve(
+        &mut self,
+        kernel: &Kernel,
+        duals: &[Dual],
+        settings: &Settings,
+        progress: Progress,
+    ) -> Result<Vec<Solution>>;
+
+    fn expand(&mut self, kernel: &Kernel, expansions: &[Expansion], progress: Progress) -> Result<Vec<Vec<f64>>>;
+
+    /// Fills `out` with the kernel values of each of `rows` with all rows.
+    fn kernel_rows(&mut self, kernel: &Kernel, rows: &[u32], out: &mut [f32]) -> Result<()>;
+}
+
+/// Consecutive vectors, and where their coefficients start.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Span {
+    pub coefficients: u64,
+    pub first: u32,
+    pub count: u32,
+}
+
+/// Decision functions without their constant terms.
+pub(super) struct Machine {
+    pub kernel: Kernel,
+    pub vectors: Packed,
+    pub coefficients: Vec<f64>,
+    /// A lone function has one span, over all vectors and coefficients.
+    pub functions: Vec<[Span; 2]>,
+}
+
+/// A [`Machine`] on a device.
+pub(super) trait Decider: Send + Sync {
+    /// Fills `out` with every function's value, query after query.
+    fn decide(&self, queries: &Packed, out: &mut [f64]) -> Result<()>;
+}

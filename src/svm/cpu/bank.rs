@@ -1,0 +1,235 @@
+//! Rows laid out by column, so that one pass over another row gives its kernel values with all of them.
+
+use std::ops::Range;
+
+use super::finish::{LANES, Lanes, finish};
+use crate::{
+    Result,
+    runtime::{
+        memory::{self, Aligned},
+        simd::with_best,
+    },
+    svm::{
+        kernel::{Kernel, KernelKind},
+        packed::{Layout, Packed},
+        real::Real,
+    },
+};
+
+/// Dense rows that share each load of a panel, and the lanes of it that their sums leave registers for.
+const TILE_ROWS: usize = 4;
+const TILE_LANES: usize = 16;
+
+enum Store<T> {
+    /// For each group of lanes, every column.
+    Panels(Aligned<Lanes<T>>),
+    /// For each column, the lanes that have it and their values.
+    Postings { starts: Vec<usize>, entries: Vec<(u32, T)> },
+    /// The columns that hold a precomputed kernel's values.
+    Given(Vec<u32>),
+}
+
+pub(super) struct Bank<T> {
+    kernel: Kernel,
+    store: Store<T>,
+    norms: Vec<Lanes<T>>,
+}
+
+/// Calls `visit` with the columns and values of a row.
+#[inline(always)]
+pub(super) fn for_each_entry<T: Real>(data: &Packed, row: u32, mut visit: impl FnMut(usize, T)) {
+    let span = data.span(row as usize);
+    let values = &T::slice(&data.values)[span.clone()];
+    match &data.layout {
+        Layout::Dense => {
+            for (column, &value) in values.iter().enumerate() {
+                visit(column, value);
+            }
+        }
+        Layout::Sparse { indices, .. } => {
+            for (&column, &value) in indices[span].iter().zip(values) {
+                visit(column as usize, value);
+            }
+        }
+    }
+}
+
+impl<T: Real> Bank<T> {
+    pub fn new(data: &Packed, kernel: &Kernel, rows: &[u32]) -> Result<Self> {
+        let groups = rows.len().div_ceil(LANES);
+        let mut norms = memory::filled(groups, [T::ZERO; LANES])?;
+        norms.as_flattened_mut().iter_mut().zip(rows).for_each(|(norm, &row)| *norm = T::of(data.norms[row as usize]));
+        let stored: usize = rows.iter().map(|&row| data.span(row as usize).len()).sum();
+        let cells = memory::area(groups * LANES, data.columns)?;
+        let store = if kernel.kind == KernelKind::Precomputed {
+            Store::Given(memory::copied(rows)?)
+        } else if cells <= 32 * stored + 64 * rows.len() {
+            let mut panels = Aligned::<Lanes<T>>::zeroed(groups * data.columns)?;
+            for (lane, &row) in rows.iter().enumerate() {
+                let panel = &mut panels[lane / LANES * data.columns..][..data.columns];
+                for_each_entry(data, row, |column, value| panel[column][lane % LANES] = value);
+            }
+            Store::Panels(panels)
+        } else {
+            let (mut starts, mut entries) = (memory::zeroed(data.columns + 2)?, memory::filled(stored, (0, T::ZERO))?);
+            rows.iter().for_each(|&row| for_each_entry(data, row, |column, _: T| starts[column + 2] += 1));
+            (2..starts.len()).for_each(|column| starts[column] += starts[column - 1]);
+            for (lane, &row) in (0..).zip(rows) {
+                for_each_entry(data, row, |column, value| {
+                    entries[starts[column + 1]] = (lane, value);
+                    starts[column + 1] += 1;
+                });
+            }
+            Store::Postings { starts, entries }
+        };
+        Ok(Self { kernel: *kernel, store, norms })
+    }
+
+    /// The groups of [`LANES`] rows. The last is filled up with rows of zeros.
+    pub fn groups(&self) -> usize {
+        self.norms.len()
+    }
+
+    /// Fills `out`, which has a place for each group, with the kernel values of a row.
+    pub fn fill(&self, data: &Packed, row: u32, out: &mut [Lanes<T>]) {
+        with_best(
+            #[inline(always)]
+            |fused| self.values(data, row, out, fused),
+        );
+    }
+
+    #[inline(always)]
+    fn values(&self, data: &Packed, row: u32, out: &mut [Lanes<T>], fused: bool) {
+        match &self.store {
+            Store::Panels(panels) => {
+                for (group, out) in out.iter_mut().enumerate() {
+                    *out = self.panel_sums(&panels[self.panel(data, group)], data, row, fused);
+                }
+            }
+            Store::Postings { starts, entries } => {
+                let sums = out.as_flattened_mut();
+                sums.fill(T::ZERO);
+                let chi_square = self.kernel.kind.is_chi_square();
+                for_each_entry(
+                    data,
+                    row,
+                    #[inline(always)]
+                    |column, x: T| {
+                        for &(lane, z) in &entries[starts[column]..starts[column + 1]] {
+                            let sum = &mut sums[lane as usize];
+                            *sum = if chi_square && x > T::ZERO {
+                                *sum + x * z / (x + z)
+                            } else {
+                                x.times_plus(z, *sum, fused)
+                            };
+                        }
+                    },
+                );
+            }
+            Store::Given(columns) => {
+                let given = &T::slice(&data.values)[data.span(row as usize)];
+                out.as_flattened_mut().iter_mut().zip(columns).for_each(|(out, &column)| *out = given[column as usize]);
+            }
+        }
+        for (sums, norms) in out.iter_mut().zip(&self.norms) {
+            finish(&self.kernel, sums, norms, T::of(data.norms[row as usize]), fused);
+        }
+    }
+
+    /// Calls `visit` with a position in `rows`, a group, and their kernel values. For each row the groups ascend.
+    #[inline(always)]
+    pub fn for_each(&self, data: &Packed, rows: &[u32], fused: bool, mut visit: impl FnMut(usize, usize, &Lanes<T>)) {
+        let Store::Panels(panels) = &self.store else {
+            let mut line = vec![[T::ZERO; LANES]; self.groups()];
+            for (at, &row) in rows.iter().enumerate() {
+                self.values(data, row, &mut line, fused);
+                for (group, values) in line.iter().enumerate() {
+                    visit(at, group, values);
+                }
+            }
+            return;
+        };
+        let tiled = matches!(data.layout, Layout::Dense) && !self.kernel.kind.is_chi_square();
+        let mut tile = [[T::ZERO; LANES]; TILE_ROWS];
+        for (group, norms) in self.norms.iter().enumerate() {
+            let panel = &panels[self.panel(data, group)];
+            for (first, rows) in (0..).step_by(TILE_ROWS).zip(rows.chunks(TILE_ROWS)) {
+                match rows.try_into() {
+                    Ok(rows) if tiled => tile_sums(panel, data, rows, &mut tile, fused),
+                    _ => {
+                        for (sums, &row) in tile.iter_mut().zip(rows) {
+                            *sums = self.panel_sums(panel, data, row, fused);
+                        }
+                    }
+                }
+                for (at, (sums, &row)) in (first..).zip(tile.iter_mut().zip(rows)) {
+                    finish(&self.kernel, sums, norms, T::of(data.norms[row as usize]), fused);
+                    visit(at, group, sums);
+                }
+            }
+        }
+    }
+
+    fn panel(&self, data: &Packed, group: usize) -> Range<usize> {
+        group * data.columns..(group + 1) * data.columns
+    }
+
+    #[inline(always)]
+    fn panel_sums(&self, panel: &[Lanes<T>], data: &Packed, row: u32, fused: bool) -> Lanes<T> {
+        let mut sums = [T::ZERO; LANES];
+        if self.kernel.kind.is_chi_square() {
+            for_each_entry(
+                data,
+                row,
+                #[inline(always)]
+                |column, x: T| {
+                    if x > T::ZERO {
+                        for (sum, &z) in sums.iter_mut().zip(&panel[column]) {
+                            *sum = *sum + x * z / (x + z);
+                        }
+                    }
+                },
+            );
+            return sums;
+        }
+        for_each_entry(
+            data,
+            row,
+            #[inline(always)]
+            |column, x: T| {
+                for (sum, &z) in sums.iter_mut().zip(&panel[column]) {
+                    *sum = x.times_plus(z, *sum, fused);
+                }
+            },
+        );
+        sums
+    }
+}
+
+/// The dot products of dense `rows` with a panel, with the same bits as one row at a time gives.
+#[inline(always)]
+fn tile_sums<T: Real>(
+    panel: &[Lanes<T>],
+    data: &Packed,
+    rows: [u32; TILE_ROWS],
+    tile: &mut [Lanes<T>; TILE_ROWS],
+    fused: bool,
+) {
+    let row = |at: usize| &T::slice(&data.values)[rows[at] as usize * panel.len()..][..panel.len()];
+    let rows = [row(0), row(1), row(2), row(3)];
+    for part in 0..LANES / TILE_LANES {
+        let mut sums = [[T::ZERO; TILE_LANES]; TILE_ROWS];
+        for (column, lanes) in panel.iter().enumerate() {
+            let lanes = &lanes.as_chunks::<TILE_LANES>().0[part];
+            for (sums, row) in sums.iter_mut().zip(rows) {
+                let x = row[column];
+                for (sum, &z) in sums.iter_mut().zip(lanes) {
+                    *sum = x.times_plus(z, *sum, fused);
+                }
+            }
+        }
+        for (out, sums) in tile.iter_mut().zip(sums) {
+            out.as_chunks_mut::<TILE_LANES>().0[part] = sums;
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! A model on the CPU.
+
+use super::{
+    bank::Bank,
+    finish::{LANES, weigh},
+    sums::{TASK_ROWS, add_weighted},
+};
+use crate::{
+    Result,
+    runtime::{Workers, memory, simd::with_best},
+    svm::{
+        backend::{Machine, Span},
+        packed::{Numbers, Packed},
+        real::Real,
+    },
+};
+
+/// Queries whose kernel values are held together, for a model with several functions.
+const TABLE_ROWS: usize = 16;
+
+enum Vectors {
+    F32(Bank<f32>),
+    F64(Bank<f64>),
+}
+
+pub(in crate::svm) struct CpuDecider {
+    vectors: Vectors,
+    /// Filled up to whole groups.
+    coefficients: Vec<f64>,
+    functions: Vec<[Span; 2]>,
+}
+
+impl CpuDecider {
+    pub fn new(machine: &Machine) -> Result<Self> {
+        let Machine { kernel, vectors: data, .. } = machine;
+        let rows: Vec<_> = (0..data.rows as u32).collect();
+        let vectors = match data.is_wide() {
+            true => Vectors::F64(Bank::new(data, kernel, &rows)?),
+            false => Vectors::F32(Bank::new(data, kernel, &rows)?),
+        };
+        let mut coefficients = memory::copied(&machine.coefficients)?;
+        memory::resize(&mut coefficients, machine.coefficients.len().next_multiple_of(LANES))?;
+        Ok(Self { vectors, coefficients, functions: memory::copied(&machine.functions)? })
+    }
+
+    /// Fills `out` with every function's value, query after query.
+    pub fn decide(&self, queries: &Packed, out: &mut [f64], workers: Workers) {
+        match &self.vectors {
+            Vectors::F32(bank) => self.decide_with(bank, queries, out, workers),
+            Vectors::F64(bank) => self.decide_with(bank, queries, out, workers),
+        }
+    }
+
+    /// Like [`decide`](Self::decide) for one query, on this thread and in the memory of `scratch`.
+    pub fn decide_row(&self, query: &Packed, out: &mut [f64], scratch: &mut Numbers) -> Result<()> {
+        match &self.vectors {
+            Vectors::F32(bank) => self.decide_row_with(bank, query, out, Real::vector(scratch)),
+            Vectors::F64(bank) => self.decide_row_with(bank, query, out, Real::vector(scratch)),
+        }
+    }
+
+    fn decide_row_with<T: Real>(
+        &self,
+        bank: &Bank<T>,
+        query: &Packed,
+        out: &mut [f64],
+        line: &mut Vec<T>,
+    ) -> Result<()> {
+        memory::resize(line, bank.groups() * LANES)?;
+        bank.fill(query, 0, line.as_chunks_mut().0);
+        self.combine(line, out);
+        Ok(())
+    }
+
+    fn decide_with<T: Real>(&self, bank: &Bank<T>, queries: &Packed, out: &mut [f64], workers: Workers) {
+        let (outputs, groups) = (self.functions.len(), bank.groups());
+        let rows_of = |start: usize, out: &[f64]| {
+            (start / outputs..(start + out.len()) / outputs).map(|row| row as u32).collect::<Vec<_>>()
+        };
+        if outputs == 1 || groups == 0 {
+            out.fill(0.0);
+            let task_rows = TASK_ROWS.min(queries.rows.div_ceil(4 * workers.count())).max(4);
+            return workers.for_each_chunk(out, task_rows * outputs, |start, out| {
+                add_weighted(bank, &self.coefficients, queries, &rows_of(start, out), out);
+            });
+        }
+        workers.for_each_chunk(out, TABLE_ROWS * outputs, |start, out| {
+            let rows = rows_of(start, out);
+            let mut table = vec![[T::ZERO; LANES]; rows.len() * groups];
+            with_best(
+                #[inline(always)]
+                |fused| bank.for_each(queries, &rows, fused, |at, group, values| table[at * groups + group] = *values),
+            );
+            table
+                .chunks(groups)
+                .zip(out.chunks_mut(outputs))
+                .for_each(|(line, out)| self.combine(line.as_flattened(), out));
+        });
+    }
+
+    /// Turns one query's kernel values into the functions' values.
+    fn combine<T: Real>(&self, line: &[T], out: &mut [f64]) {
+        with_best(
+            #[inline(always)]
+            |fused| {
+                if let [sum] = out {
+                    // Group by group, for the same bits as in a batch.
+                    *sum = 0.0;
+                    for (values, weights) in line.chunks_exact(LANES).zip(self.coefficients.chunks_exact(LANES)) {
+                        *sum += weigh(values, weights, fused);
+                    }
+                    return;
+                }
+                for (sum, spans) in out.iter_mut().zip(&self.functions) {
+                    *sum = 0.0;
+                    for span in spans {
+                        let count = span.count as usize;
+                        let weights = &self.coefficients[span.coefficients as usize..][..count];
+                        *sum += weigh(&line[span.first as usize..][..count], weights, fused);
+                    }
+                }
+            },
+        );
+    }
+}

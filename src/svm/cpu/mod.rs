@@ -1,0 +1,27 @@
+//! The CPU back end.
+//!
+//! It keeps no cache of kernel rows: a `bank` of a few hundred rows stays in the processor's cache while all others
+//! stream past, which is about as fast as reading stored values from memory. `rounds` chooses working sets for `smo`.
+//! No result depends on the number of threads.
+
+mod bank;
+mod decider;
+mod finish;
+mod rounds;
+mod smo;
+mod sums;
+mod trainer;
+
+use std::sync::Arc;
+
+pub(super) use decider::CpuDecider;
+
+use super::{backend::Trainer, packed::Packed};
+use crate::runtime::Workers;
+
+pub(super) fn trainer(data: Arc<Packed>, workers: Workers) -> Box<dyn Trainer> {
+    match data.is_wide() {
+        true => Box::new(trainer::CpuTrainer::<f64>::new(data, workers)),
+        false => Box::new(trainer::CpuTrainer::<f32>::new(data, workers)),
+    }
+}

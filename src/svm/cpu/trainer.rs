@@ -1,0 +1,111 @@
+//! Training rows on the CPU.
+
+use std::{
+    cmp::Reverse,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use super::{bank::Bank, finish::LANES, rounds::Solver, sums::Products};
+use crate::{
+    Result,
+    runtime::{Watch, Workers},
+    svm::{
+        backend::{Dual, Expansion, Progress, Settings, Solution, Trainer},
+        kernel::Kernel,
+        packed::Packed,
+        real::Real,
+    },
+};
+
+/// The units of progress in one problem.
+const TICKS: f64 = 1e6;
+
+pub(super) struct CpuTrainer<T> {
+    data: Arc<Packed>,
+    workers: Workers,
+    /// All rows, once whole kernel rows were asked for, and the kernel that it was made for.
+    whole: Option<(Kernel, Bank<T>)>,
+}
+
+impl<T: Real> CpuTrainer<T> {
+    pub fn new(data: Arc<Packed>, workers: Workers) -> Self {
+        Self { data, workers, whole: None }
+    }
+}
+
+/// Solves duals of which each starts from the one before. `advance` takes the ticks that were done since its last call.
+fn solve_chain<T: Real>(
+    products: Products,
+    chain: &[Dual],
+    settings: &Settings,
+    advance: &dyn Fn(u64) -> Result<()>,
+) -> Result<Vec<Solution>> {
+    let mut solver = Solver::new::<T>(products, &chain[0], &|_| advance(0))?;
+    let solve = |(index, dual): (usize, _)| {
+        let counted = AtomicU64::new(0);
+        let progress = |share: f64| {
+            advance(((share * TICKS) as u64).saturating_sub(counted.fetch_max((share * TICKS) as u64, Relaxed)))
+        };
+        if index > 0 {
+            solver.grow(dual);
+        }
+        let solution = solver.solve::<T>(settings, &progress)?;
+        progress(1.0).map(|()| solution)
+    };
+    chain.iter().enumerate().map(solve).collect()
+}
+
+impl<T: Real> Trainer for CpuTrainer<T> {
+    fn solve(
+        &mut self,
+        kernel: &Kernel,
+        duals: &[Dual],
+        settings: &Settings,
+        progress: Progress,
+    ) -> Result<Vec<Solution>> {
+        let products = Products { data: &self.data, kernel, workers: self.workers };
+        let mut chains: Vec<_> = duals.chunk_by(|_, next| next.growth.is_some()).enumerate().collect();
+        // Small problems fill the gaps at the end.
+        chains.sort_by_key(|(_, chain)| Reverse(chain[0].rows.len()));
+        let (watch, ticks) = (Watch::new(progress), AtomicU64::new(0));
+        let share = || ticks.load(Relaxed) as f64 / TICKS / duals.len() as f64;
+        let advance = |more| {
+            ticks.fetch_add(more, Relaxed);
+            watch.report(share())
+        };
+        let task = |at: usize| Ok((chains[at].0, solve_chain::<T>(products, chains[at].1, settings, &advance)?));
+        let mut solved = watch.map(self.workers, chains.len(), task, share)?;
+        solved.sort_by_key(|chain| chain.0);
+        Ok(solved.into_iter().flat_map(|chain| chain.1).collect())
+    }
+
+    fn expand(&mut self, kernel: &Kernel, expansions: &[Expansion], progress: Progress) -> Result<Vec<Vec<f64>>> {
+        let products = Products { data: &self.data, kernel, workers: self.workers };
+        let (watch, started) = (Watch::new(progress), AtomicU64::new(0));
+        let share = || started.load(Relaxed) as f64 / expansions.len() as f64;
+        let task = |at: usize| {
+            let Expansion { rows, weights, targets } = &expansions[at];
+            started.fetch_max(at as u64, Relaxed);
+            products.sums::<T>(rows, weights, targets, &|| watch.report(share()))
+        };
+        watch.map(self.workers, expansions.len(), task, share)
+    }
+
+    fn kernel_rows(&mut self, kernel: &Kernel, rows: &[u32], out: &mut [f32]) -> Result<()> {
+        let data = &*self.data;
+        let whole = match self.whole.take() {
+            Some(whole) if whole.0 == *kernel => whole,
+            _ => (*kernel, Bank::new(data, kernel, &(0..data.rows as u32).collect::<Vec<_>>())?),
+        };
+        let bank = &self.whole.insert(whole).1;
+        self.workers.for_each_chunk(out, data.rows, |start, out| {
+            let mut line = vec![[T::ZERO; LANES]; bank.groups()];
+            bank.fill(data, rows[start / data.rows], &mut line);
+            out.iter_mut().zip(line.as_flattened()).for_each(|(out, value)| *out = value.narrow());
+        });
+        Ok(())
+    }
+}

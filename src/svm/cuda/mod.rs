@@ -1,0 +1,36 @@
+//! The GPU back end.
+//!
+//! A matrix lies on the device in one of four forms (`matrix`), each with its own kernel for products (`products`).
+//! The solver takes many problems through their rounds together (`solver`, `wave`, `plan`). It recomputes kernel
+//! values where the tensor cores make that as cheap as reading them, and otherwise keeps whole rows (`cache`).
+//! Prediction is weighted sums of tiles of products (`weighing`). No sum depends on the order in which threads run.
+
+mod cache;
+mod decider;
+mod kernels;
+mod matrix;
+mod plan;
+mod products;
+mod scratch;
+mod shapes;
+mod solver;
+mod trainer;
+mod wave;
+mod weighing;
+
+use super::{
+    backend::{Decider, Machine, Trainer},
+    kernel::KernelKind,
+    packed::Packed,
+};
+use crate::{Result, runtime::Gpu};
+
+/// Puts `data` on the GPU in the form that suits kernels of this `kind`.
+pub(super) fn trainer(gpu: &Gpu, data: &Packed, kind: KernelKind) -> Result<Box<dyn Trainer>> {
+    Ok(Box::new(trainer::CudaTrainer::new(gpu.clone(), data, kind)?))
+}
+
+/// Puts `machine` on the GPU.
+pub(super) fn decider(gpu: &Gpu, machine: &Machine) -> Result<Box<dyn Decider>> {
+    Ok(Box::new(decider::CudaDecider::new(gpu.clone(), machine)?))
+}

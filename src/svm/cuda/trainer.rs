@@ -1,0 +1,115 @@
+//! A training matrix on a GPU.
+
+use super::{
+    kernels::Kernels,
+    matrix::{Form, Matrix},
+    products::Products,
+    scratch::{Scratch, affordable},
+    shapes::{Job, List},
+    solver,
+    weighing::{Weighing, Weights, Workspace},
+};
+use crate::{
+    Result,
+    runtime::{Gpu, memory},
+    svm::{
+        backend::{Dual, Expansion, Progress, Settings, Solution, Span, Trainer},
+        kernel::{Kernel, KernelKind},
+        packed::Packed,
+    },
+};
+
+/// The most that `kernel_rows` works out before it downloads.
+const ROWS_BYTES: usize = 64 << 20;
+
+pub(super) struct CudaTrainer {
+    kernels: Kernels,
+    matrix: Matrix,
+    workspace: Workspace,
+    wanted_rows: Scratch<u32>,
+}
+
+impl CudaTrainer {
+    pub fn new(gpu: Gpu, data: &Packed, kind: KernelKind) -> Result<Self> {
+        let form = Form::choose(&gpu, data, kind, data.binary)?;
+        let kernels = Kernels::new(gpu, data.is_wide());
+        let matrix = Matrix::new(&kernels, data, form)?;
+        Ok(Self { kernels, matrix, workspace: Workspace::default(), wanted_rows: Scratch::default() })
+    }
+
+    /// Kernels do not check the rows that they are given.
+    fn assert_rows(&self, rows: &[u32]) {
+        assert!(rows.iter().max().is_none_or(|&row| (row as usize) < self.matrix.rows), "a row outside the matrix");
+    }
+}
+
+fn products<'a>(kernels: &'a Kernels, kernel: &Kernel, matrix: &'a Matrix) -> Products<'a> {
+    Products { kernels, kernel: kernel.into(), sources: matrix, targets: matrix }
+}
+
+impl Trainer for CudaTrainer {
+    fn solve(
+        &mut self,
+        kernel: &Kernel,
+        duals: &[Dual],
+        settings: &Settings,
+        progress: Progress,
+    ) -> Result<Vec<Solution>> {
+        duals.iter().for_each(|dual| self.assert_rows(&dual.rows));
+        if duals.is_empty() {
+            return Ok(Vec::new());
+        }
+        // The cache has a better use for the memory.
+        self.workspace.table = Scratch::default();
+        let products = products(&self.kernels, kernel, &self.matrix);
+        solver::solve(products, &mut self.workspace.expansions, duals, settings, progress)
+    }
+
+    fn expand(&mut self, kernel: &Kernel, expansions: &[Expansion], progress: Progress) -> Result<Vec<Vec<f64>>> {
+        let mut results = Vec::new();
+        for (index, Expansion { rows, weights, targets }) in expansions.iter().enumerate() {
+            assert_eq!(rows.len(), weights.len());
+            let (gpu, both) = (&self.kernels.gpu, [&rows[..], targets].concat());
+            self.assert_rows(&both);
+            let lists = self.wanted_rows.copy_of(gpu, &both)?;
+            let whole = Span { count: rows.len() as u32, ..Span::default() };
+            let weighing = Weighing {
+                products: products(&self.kernels, kernel, &self.matrix),
+                vectors: List::of(lists, 0, rows.len()),
+                weights: &Weights::new(gpu, &[whole, Span::default()], weights)?,
+                transposed: false,
+            };
+            let mut sums = memory::zeroed(targets.len())?;
+            let done = |count| progress((index as f64 + count as f64 / targets.len() as f64) / expansions.len() as f64);
+            // SAFETY: the rows were checked, and there is a weight for each.
+            unsafe { weighing.run(&mut self.workspace, List::of(lists, rows.len(), targets.len()), &mut sums, &done) }?;
+            results.push(sums);
+        }
+        Ok(results)
+    }
+
+    fn kernel_rows(&mut self, kernel: &Kernel, rows: &[u32], out: &mut [f32]) -> Result<()> {
+        self.assert_rows(rows);
+        assert_eq!(out.len(), rows.len() * self.matrix.rows);
+        if out.is_empty() {
+            return Ok(());
+        }
+        let (gpu, width) = (&self.kernels.gpu, self.matrix.rows);
+        let (wanted, held) = (size_of_val(out).min(ROWS_BYTES), self.workspace.table.len());
+        let bytes = if wanted <= held { wanted } else { affordable(gpu, wanted)?.max(held) };
+        let batch = (bytes / size_of::<f32>() / width).max(1);
+        for (rows, out) in rows.chunks(batch).zip(out.chunks_mut(batch * width)) {
+            let sources = match *rows {
+                // A caller's own solver asks for one row at a time, and an upload would be one more wait in each step.
+                [first] => List { first, ..List::all(1) },
+                _ => List::of(self.wanted_rows.copy_of(gpu, rows)?, 0, rows.len()),
+            };
+            let table = self.workspace.table.room(gpu, size_of_val(out))?;
+            let job = Job::stored(sources, List::all(width), table.at(0));
+            // SAFETY: the rows were checked, and the table is as large as `out`.
+            unsafe { products(&self.kernels, kernel, &self.matrix).store(job, false, &mut self.workspace.expansions) }?;
+            gpu.read(table, 0, bytemuck::cast_slice_mut(out))?;
+        }
+        Ok(())
+    }
+}

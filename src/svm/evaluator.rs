@@ -1,0 +1,224 @@
+//! Prediction.
+
+use std::{
+    cell::RefCell,
+    ops::Range,
+    sync::{Arc, Mutex},
+};
+
+use once_cell::race::OnceBox;
+
+use super::{
+    backend::{Decider, Machine},
+    cpu::CpuDecider,
+    cuda,
+    kernel::KernelKind,
+    machine,
+    model::Model,
+    packed::{Numbers, Packed},
+    rows::{Entry, Matrix, Row, take},
+    space::Space,
+    survey::{FirstFailure, in_row},
+    verdict::verdict,
+};
+use crate::{
+    Placement, Result, Run,
+    error::ensure,
+    runtime::{Gpu, Workers, lock, memory},
+};
+
+/// What the packed rows and the sums of a batch may take.
+const BATCH_BYTES: usize = 128 << 20;
+/// The work between two reports of progress, in seconds of a core. A GPU does that of a few hundred.
+const BATCH_SECONDS: f64 = 0.1;
+const CORES_IN_A_GPU: usize = 500;
+const ROWS_PER_VERDICT_TASK: usize = 512;
+
+/// Where predictions go. Each holds its values row after row.
+#[derive(Debug, Default)]
+pub struct Outputs<'a> {
+    /// A class or a number for each row. If probabilities are asked for, the class is the most probable one.
+    pub labels: Option<&'a mut [f64]>,
+    /// [`Model::outputs`] values for each row.
+    pub decisions: Option<&'a mut [f64]>,
+    /// [`Model::probabilities`] values for each row.
+    pub probabilities: Option<&'a mut [f64]>,
+}
+
+fn row_seconds(model: &Model) -> f64 {
+    let parts = model.parts();
+    let steps = match parts.kernel.kind {
+        KernelKind::Linear => 0,
+        _ => parts.vectors.values.len() + 20 * parts.vectors.rows() + 4 * parts.coefficients.len(),
+    };
+    5e-11 * (steps + 1000) as f64
+}
+
+/// Whether `auto` is likely to predict so many rows on a GPU.
+pub fn prediction_wants_gpu(model: &Model, rows: usize) -> bool {
+    Run::new().repays_gpu(row_seconds(model) * rows as f64)
+}
+
+/// What one-row prediction reuses on a thread.
+#[derive(Default)]
+struct RowScratch {
+    entries: Vec<Entry>,
+    /// For each precision and layout, so that models which take turns allocate nothing either.
+    packed: [(Packed, Numbers); 4],
+    sums: Vec<f64>,
+    standings: Vec<f64>,
+}
+
+thread_local! {
+    static ROW_SCRATCH: RefCell<RowScratch> = RefCell::default();
+}
+
+/// A model that is packed for prediction. Threads may share it.
+pub struct Evaluator {
+    model: Model,
+    space: Space,
+    machine: Machine,
+    on_cpu: OnceBox<CpuDecider>,
+    /// The copy on each GPU that has been used, by its index.
+    on_gpus: Mutex<Vec<(u32, Arc<dyn Decider>)>>,
+    /// Where single rows are predicted.
+    home: (Option<Arc<dyn Decider>>, Placement),
+}
+
+impl Evaluator {
+    /// Packs `model`. With a CUDA device its vectors go to the GPU now; with `auto`, at the first batch that repays it.
+    pub fn new(model: &Model, run: &Run) -> Result<Self> {
+        let (machine, space) = machine::build(model.parts(), run.workers()?)?;
+        let (gpu, placement) = run.locate(false)?;
+        let (on_cpu, on_gpus) = Default::default();
+        let mut evaluator = Self { model: model.clone(), space, machine, on_cpu, on_gpus, home: (None, placement) };
+        evaluator.home.0 = gpu.map(|gpu| evaluator.decider_on(&gpu)).transpose()?;
+        Ok(evaluator)
+    }
+
+    /// Its model.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn cpu_decider(&self) -> Result<&CpuDecider> {
+        self.on_cpu.get_or_try_init(|| CpuDecider::new(&self.machine).map(Box::new))
+    }
+
+    fn decider_on(&self, gpu: &Gpu) -> Result<Arc<dyn Decider>> {
+        let mut copies = lock(&self.on_gpus);
+        if let Some((_, decider)) = copies.iter().find(|copy| copy.0 == gpu.info().index) {
+            return Ok(decider.clone());
+        }
+        let decider: Arc<dyn Decider> = cuda::decider(gpu, &self.machine)?.into();
+        copies.push((gpu.info().index, decider.clone()));
+        Ok(decider)
+    }
+
+    /// The class or the number of each row.
+    pub fn predict(&self, matrix: Matrix, run: &Run) -> Result<Vec<f64>> {
+        let mut labels = memory::zeroed(matrix.rows())?;
+        self.predict_into(matrix, Outputs { labels: Some(&mut labels), ..Outputs::default() }, run)?;
+        Ok(labels)
+    }
+
+    /// Fills those `outputs` that are given.
+    pub fn predict_into(&self, matrix: Matrix, mut outputs: Outputs, run: &Run) -> Result<()> {
+        self.check_lengths(matrix.rows(), &outputs)?;
+        let (workers, rows, seconds) = (run.workers()?, matrix.rows(), row_seconds(&self.model));
+        let (mut packed, mut sums, width) = (Packed::default(), Vec::new(), self.model.outputs());
+        run.execute(run.repays_gpu(seconds * rows as f64), |gpu| {
+            let decider = gpu.map(|gpu| self.decider_on(gpu)).transpose()?;
+            let cores = if gpu.is_some() { CORES_IN_A_GPU } else { workers.count() };
+            let fitting = BATCH_BYTES / (self.space.row_bytes(matrix) + size_of::<f64>() * width);
+            let batch = fitting.min(((BATCH_SECONDS / seconds) as usize).max(16).saturating_mul(cores)).max(1);
+            for start in (0..rows).step_by(batch) {
+                run.report(start as f64 / rows as f64)?;
+                let part = start..rows.min(start + batch);
+                self.space.pack(matrix, part.clone(), workers, &mut packed)?;
+                memory::resize(&mut sums, part.len() * width)?;
+                match &decider {
+                    _ if width == 0 => {}
+                    Some(decider) => decider.decide(&packed, &mut sums)?,
+                    None => self.cpu_decider()?.decide(&packed, &mut sums, workers),
+                }
+                self.conclude(part, &mut sums, &mut outputs, workers)?;
+            }
+            Ok(())
+        })?;
+        run.report(1.0)
+    }
+
+    fn check_lengths(&self, rows: usize, outputs: &Outputs) -> Result<()> {
+        let offered = outputs.probabilities.is_none() || self.model.probabilities() > 0;
+        ensure!(offered, InvalidArgument, "the model has no probability estimates for classes; train one that has");
+        for (name, output, each) in [
+            ("labels", &outputs.labels, 1),
+            ("decision values", &outputs.decisions, self.model.outputs()),
+            ("probabilities", &outputs.probabilities, self.model.probabilities()),
+        ] {
+            let wanted = memory::area(rows, each)?;
+            let room = output.as_ref().map_or(wanted, |output| output.len());
+            ensure!(room == wanted, InvalidArgument, "there is room for {room} {name}, but there are {wanted}");
+        }
+        Ok(())
+    }
+
+    /// Turns the `sums` of `rows` into their outputs.
+    fn conclude(&self, rows: Range<usize>, sums: &mut [f64], outputs: &mut Outputs, workers: Workers) -> Result<()> {
+        fn from<'a>(output: &'a mut Option<&mut [f64]>, start: usize) -> &'a mut [f64] {
+            output.as_mut().map_or(&mut [], |output| &mut output[start..])
+        }
+        let (parts, width, chances) = (self.model.parts(), self.model.outputs(), self.model.probabilities());
+        let mut left =
+            [&mut *sums, from(&mut outputs.labels, rows.start), from(&mut outputs.probabilities, rows.start * chances)];
+        let tasks = rows.clone().step_by(ROWS_PER_VERDICT_TASK).map(|first| {
+            let count = ROWS_PER_VERDICT_TASK.min(rows.end - first);
+            let [sums, labels, probabilities] = &mut left;
+            (first..first + count, take(sums, count * width), take(labels, count), take(probabilities, count * chances))
+        });
+        let failure = FirstFailure::default();
+        workers.for_each_item(tasks, |_, (rows, mut sums, mut labels, mut probabilities)| {
+            let mut scratch = Vec::new();
+            for row in rows {
+                match verdict(parts, take(&mut sums, width), take(&mut probabilities, chances), &mut scratch) {
+                    Ok(label) => take(&mut labels, 1).fill(label),
+                    Err(error) => return failure.note(row, error),
+                }
+            }
+        });
+        from(&mut outputs.decisions, rows.start * width).iter_mut().zip(sums).for_each(|(out, value)| *out = *value);
+        failure.into_result()
+    }
+
+    /// The class or the number of one row. It runs on this thread, unless the evaluator was made for a CUDA device, and
+    /// allocates nothing after the thread's first calls.
+    pub fn predict_row(
+        &self,
+        row: Row,
+        decisions: Option<&mut [f64]>,
+        probabilities: Option<&mut [f64]>,
+    ) -> Result<f64> {
+        let mut outputs = Outputs { labels: None, decisions, probabilities };
+        self.check_lengths(1, &outputs)?;
+        self.home.1.record();
+        let mut predict = |scratch: &mut RowScratch| {
+            let RowScratch { entries, packed, sums, standings } = scratch;
+            let (packed, line) = &mut packed[self.space.form()];
+            self.machine.kernel.kind.read(row, entries)?;
+            self.space.pack_row(entries, packed)?;
+            memory::resize(sums, self.model.outputs())?;
+            match &self.home.0 {
+                _ if sums.is_empty() => {}
+                Some(decider) => decider.decide(packed, sums)?,
+                None => self.cpu_decider()?.decide_row(packed, sums, line)?,
+            }
+            let label =
+                verdict(self.model.parts(), sums, outputs.probabilities.as_deref_mut().unwrap_or_default(), standings)?;
+            outputs.decisions.iter_mut().for_each(|decisions| decisions.copy_from_slice(sums));
+            Ok(label)
+        };
+        let outcome = ROW_SCRATCH.try_with(|scratch| predict(&mut scratch.borrow_mut()));
+        outcome.unwrap_or_else(|_| predict(&mut RowScratch::default())).map_err(in_row(0))
+    }
+}

@@ -1,0 +1,40 @@
+//! Splits rows into folds, as LIBSVM does.
+
+use super::{classes::Classes, random::Random};
+
+pub(super) struct Folds(Vec<Vec<u32>>);
+
+impl Folds {
+    /// Shuffles each group and deals it out evenly.
+    fn deal(groups: Vec<Vec<u32>>, count: usize, random: &mut Random) -> Self {
+        let mut folds = vec![Vec::new(); count];
+        for mut rows in groups {
+            random.shuffle(&mut rows);
+            for (index, fold) in folds.iter_mut().enumerate() {
+                fold.extend(&rows[index * rows.len() / count..(index + 1) * rows.len() / count]);
+            }
+        }
+        Self(folds)
+    }
+
+    pub fn plain(rows: Vec<u32>, count: usize, random: &mut Random) -> Self {
+        Self::deal(vec![rows], count, random)
+    }
+
+    /// Each fold gets its share of each class.
+    pub fn stratified(classes: Classes, count: usize, random: &mut Random) -> Self {
+        Self::deal(classes.rows, count, random)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn inside(&self, fold: usize) -> &[u32] {
+        &self.0[fold]
+    }
+
+    pub fn outside(&self, fold: usize) -> Vec<u32> {
+        self.0[..fold].iter().chain(&self.0[fold + 1..]).flatten().copied().collect()
+    }
+}

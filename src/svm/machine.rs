@@ -1,0 +1,88 @@
+//! Packs a model for prediction.
+
+use super::{
+    backend::{Machine, Span},
+    columns::Columns,
+    kernel::KernelKind,
+    model::ModelParts,
+    packed::{Layout, Numbers, Packed},
+    space::{Accuracy, Space},
+    survey::Survey,
+};
+use crate::{
+    Result,
+    runtime::{Workers, memory},
+};
+
+/// The model's functions, and the space that its queries are packed in.
+pub(super) fn build(parts: &ModelParts, workers: Workers) -> Result<(Machine, Space)> {
+    let (kernel, matrix) = (parts.kernel, parts.vectors.matrix()?);
+    let (coefficients, functions) = (memory::copied(&parts.coefficients)?, functions(parts)?);
+    if kernel.kind == KernelKind::Precomputed {
+        let serials = (0..matrix.rows()).map(|row| parts.vectors.row(row).1[0] as u32).collect();
+        let (values, norms) = (Numbers::F64(Vec::new()), memory::zeroed(matrix.rows())?);
+        let vectors = Packed { rows: matrix.rows(), values, norms, ..Packed::default() };
+        return Ok((Machine { kernel, vectors, coefficients, functions }, Space::precomputed(serials)));
+    }
+    let survey = Survey::of(matrix, kernel.kind, workers)?;
+    let columns = Columns::of(matrix, &survey, workers)?;
+    let weights = functions.len().saturating_mul(columns.count());
+    let collapses = kernel.kind == KernelKind::Linear && (functions.len() == 1 || weights <= 4 * survey.non_zeros);
+    let largest = coefficients.iter().fold(0.0, |largest, coefficient| coefficient.abs().max(largest));
+    let space = match collapses {
+        true => Space::sparse(kernel.kind, columns),
+        false => Space::with_columns(columns, matrix, &survey, &kernel, Accuracy::for_sums(largest), workers)?,
+    };
+    let machine = Machine { kernel, vectors: space.pack_own(matrix, &survey, workers)?, coefficients, functions };
+    Ok((if collapses { collapse(&machine)? } else { machine }, space))
+}
+
+fn functions(parts: &ModelParts) -> Result<Vec<[Span; 2]>> {
+    let vectors = parts.vectors.rows();
+    let span = |row: usize, first: usize, count: usize| Span {
+        coefficients: (row * vectors + first) as u64,
+        first: first as u32,
+        count: count as u32,
+    };
+    if parts.functions() == 1 {
+        return Ok(vec![[span(0, 0, vectors), Span::default()]]);
+    }
+    let starts: Vec<_> =
+        parts.class_sizes.iter().scan(0, |end, size| Some(std::mem::replace(end, *end + size))).collect();
+    let mut functions = memory::with_capacity(parts.functions())?;
+    functions.extend(parts.multiclass.contests(parts.labels.len()).map(|contest| {
+        match contest.negative {
+            Some(negative) => [contest.positive, negative]
+                .map(|class| span(contest.coefficient_row(class), starts[class], parts.class_sizes[class])),
+            None => [span(contest.positive, 0, vectors), Span::default()],
+        }
+    }));
+    Ok(functions)
+}
+
+/// With a linear kernel, each function needs only the weighted sum of its vectors.
+fn collapse(machine: &Machine) -> Result<Machine> {
+    let (count, columns) = (machine.functions.len(), machine.vectors.columns);
+    let mut values = memory::zeroed::<f64>(memory::area(count, columns)?)?;
+    for (function, spans) in machine.functions.iter().enumerate() {
+        for (span, at) in spans.iter().flat_map(|span| (0..span.count as usize).map(move |at| (span, at))) {
+            let coefficient = machine.coefficients[span.coefficients as usize + at];
+            for (column, value) in machine.vectors.entries(span.first as usize + at) {
+                values[function * columns + column as usize] += coefficient * value;
+            }
+        }
+    }
+    let mut indices = memory::with_capacity(values.len())?;
+    indices.extend((0..count).flat_map(|_| 0..columns as u32));
+    // The layout is that of the queries, which may be very sparse.
+    let layout = Layout::Sparse { offsets: (0..=count).map(|row| (row * columns) as u64).collect(), indices };
+    let vectors =
+        Packed { rows: count, columns, layout, values: Numbers::F64(values), norms: vec![0.0; count], binary: false };
+    let own = |at: u32| [Span { coefficients: at.into(), first: at, count: 1 }, Span::default()];
+    Ok(Machine {
+        kernel: machine.kernel,
+        vectors,
+        coefficients: vec![1.0; count],
+        functions: (0..count as u32).map(own).collect(),
+    })
+}

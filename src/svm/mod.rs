@@ -1,0 +1,70 @@
+//! Support vector machines: LIBSVM's five tasks, and KMLib's kernel objects.
+//!
+//! ```
+//! use kernwerk::{Run, svm::{Evaluator, Matrix, Params, Problem, train}};
+//!
+//! let rows = Matrix::dense(&[0.0, 0.1, 0.9, 1.0][..], 4, 1)?;
+//! let trained = train(&Problem::new(rows, &[-1.0, -1.0, 1.0, 1.0]), &Params::default(), &Run::new())?;
+//! let evaluator = Evaluator::new(&trained.model, &Run::new())?;
+//! assert_eq!(evaluator.predict(rows, &Run::new())?, [-1.0, -1.0, 1.0, 1.0]);
+//! # Ok::<(), kernwerk::Error>(())
+//! ```
+
+mod backend;
+mod classes;
+mod columns;
+mod cpu;
+mod cuda;
+mod duals;
+mod evaluator;
+mod folds;
+mod kernel;
+mod kernel_matrix;
+mod machine;
+mod model;
+mod packed;
+mod params;
+mod probability;
+mod random;
+mod real;
+mod rows;
+mod session;
+mod space;
+mod survey;
+mod training;
+mod validation;
+mod verdict;
+
+pub use duals::Fit;
+#[doc(hidden)]
+pub use evaluator::prediction_wants_gpu;
+pub use evaluator::{Evaluator, Outputs};
+pub use kernel::{Kernel, KernelKind};
+pub use kernel_matrix::KernelMatrix;
+pub use model::{Model, ModelParts};
+pub use params::{Multiclass, Params, Problem, Task};
+pub use rows::{IndexBase, Matrix, Row, SparseRows, Values};
+#[doc(hidden)]
+pub use session::training_wants_gpu;
+#[doc(hidden)]
+pub use training::check_labels;
+pub use training::{Trained, train};
+pub use validation::{Grid, GridPoint, Score, Validation, cross_validate, grid_search};
+
+/// Lets the numbers that the C interface uses stand for an enum's variants, in their order.
+macro_rules! numbered {
+    ($name:ident, $noun:literal: $($variant:ident),+) => {
+        impl TryFrom<i32> for $name {
+            type Error = $crate::Error;
+
+            fn try_from(number: i32) -> $crate::Result<Self> {
+                let all = [$(Self::$variant),+];
+                all.into_iter().find(|&variant| variant as i32 == number).ok_or_else(|| {
+                    $crate::error::error!(InvalidArgument, "the {} is {number}, but must be 0 to {}", $noun, all.len() - 1)
+                })
+            }
+        }
+    };
+}
+
+use numbered;

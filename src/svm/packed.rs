@@ -1,0 +1,98 @@
+//! Rows as the back ends take them: checked, in one precision, with columns that count from 0.
+
+use std::ops::Range;
+
+use super::{
+    kernel::{Kernel, KernelKind},
+    rows::Entry,
+};
+
+#[derive(Clone, Debug, Default)]
+pub(super) enum Layout {
+    #[default]
+    Dense,
+    Sparse {
+        offsets: Vec<u64>,
+        indices: Vec<u32>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Numbers {
+    F32(Vec<f32>),
+    F64(Vec<f64>),
+}
+
+impl Default for Numbers {
+    fn default() -> Self {
+        Self::F32(Vec::new())
+    }
+}
+
+/// For a precomputed kernel the rows are dense, and column j holds their values with training row or vector j.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Packed {
+    pub rows: usize,
+    pub columns: usize,
+    pub layout: Layout,
+    pub values: Numbers,
+    /// Squared lengths or, for the chi-square kernels, plain sums. They count features that have no column.
+    pub norms: Vec<f64>,
+    /// All values are 0 or 1.
+    pub binary: bool,
+}
+
+impl Packed {
+    /// Where a row's values lie.
+    #[inline(always)]
+    pub fn span(&self, row: usize) -> Range<usize> {
+        match &self.layout {
+            Layout::Dense => row * self.columns..(row + 1) * self.columns,
+            Layout::Sparse { offsets, .. } => offsets[row] as usize..offsets[row + 1] as usize,
+        }
+    }
+
+    /// The mean number of values that a row stores.
+    pub fn row_length(&self) -> f64 {
+        match &self.layout {
+            Layout::Dense => self.columns as f64,
+            Layout::Sparse { indices, .. } => indices.len() as f64 / self.rows.max(1) as f64,
+        }
+    }
+
+    pub fn is_wide(&self) -> bool {
+        matches!(self.values, Numbers::F64(_))
+    }
+
+    fn value(&self, at: usize) -> f64 {
+        match &self.values {
+            Numbers::F32(values) => values[at].into(),
+            Numbers::F64(values) => values[at],
+        }
+    }
+
+    /// A row's columns and values.
+    pub fn entries(&self, row: usize) -> impl Iterator<Item = Entry> {
+        self.span(row).enumerate().map(|(column, at)| match &self.layout {
+            Layout::Dense => (column as u32, self.value(at)),
+            Layout::Sparse { indices, .. } => (indices[at], self.value(at)),
+        })
+    }
+
+    /// The kernel value of a row with itself.
+    pub fn diagonal(&self, kernel: &Kernel, row: usize) -> f64 {
+        match kernel.kind {
+            KernelKind::Precomputed => self.value(row * self.columns + row),
+            KernelKind::NChi2 => self.norms[row] / 2.0,
+            _ => kernel.of(self.norms[row], 0.0),
+        }
+    }
+
+    /// The kernel value of two rows.
+    pub fn product(&self, kernel: &Kernel, first: usize, second: usize) -> f64 {
+        if kernel.kind == KernelKind::Precomputed {
+            return self.value(first * self.columns + second);
+        }
+        kernel.between(self.entries(first), self.entries(second))
+    }
+}

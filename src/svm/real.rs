@@ -1,0 +1,132 @@
+//! What code that serves both precisions needs of a number.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use bytemuck::Pod;
+
+use super::packed::Numbers;
+
+pub(super) trait Real:
+    Pod
+    + Send
+    + Sync
+    + PartialOrd
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    const ZERO: Self;
+    const ONE: Self;
+    const WIDE: bool;
+
+    fn of(number: f64) -> Self;
+    fn wide(self) -> f64;
+    fn narrow(self) -> f32;
+
+    /// `self * factor + term`, in one instruction where the processor has it.
+    fn times_plus(self, factor: Self, term: Self, fused: bool) -> Self;
+
+    /// 2 to the power of a number that is not positive. It stays clear of the subnormal numbers, which are slow.
+    fn exp2_of_negative(self, fused: bool) -> Self;
+
+    /// # Panics
+    /// If the numbers are of the other precision.
+    fn slice(numbers: &Numbers) -> &[Self];
+
+    /// Turns `numbers` into this precision, keeping the allocation if they have it.
+    fn vector(numbers: &mut Numbers) -> &mut Vec<Self>;
+
+    /// The greater one, in one vector instruction.
+    #[inline(always)]
+    fn at_least(self, floor: Self) -> Self {
+        if floor > self { floor } else { self }
+    }
+}
+
+/// The Taylor series of 2^x.
+const EXP2_SERIES: [f64; 13] = {
+    let (mut terms, mut power) = ([1.0; 13], 1);
+    while power < terms.len() {
+        terms[power] = terms[power - 1] * std::f64::consts::LN_2 / power as f64;
+        power += 1;
+    }
+    terms
+};
+
+macro_rules! real {
+    ($type:ident, $variant:ident, series_degree: $degree:literal, least_exponent: $least:literal) => {
+        impl Real for $type {
+            const ZERO: Self = 0.0;
+            const ONE: Self = 1.0;
+            const WIDE: bool = size_of::<Self>() == size_of::<f64>();
+
+            #[inline(always)]
+            fn of(number: f64) -> Self {
+                number as _
+            }
+
+            #[inline(always)]
+            fn wide(self) -> f64 {
+                self as _
+            }
+
+            #[inline(always)]
+            fn narrow(self) -> f32 {
+                self as _
+            }
+
+            #[inline(always)]
+            fn times_plus(self, factor: Self, term: Self, fused: bool) -> Self {
+                if fused { self.mul_add(factor, term) } else { self * factor + term }
+            }
+
+            #[inline(always)]
+            fn exp2_of_negative(self, fused: bool) -> Self {
+                // Adding this leaves the nearest whole number in the last bits.
+                const ROUNDER: $type = 1.5 / $type::EPSILON;
+                let exponent = self.at_least($least);
+                let rounded = exponent + ROUNDER;
+                let fraction = exponent - (rounded - ROUNDER);
+                let mut power = Self::of(EXP2_SERIES[$degree]);
+                for &term in EXP2_SERIES[..$degree].iter().rev() {
+                    power = power.times_plus(fraction, Self::of(term), fused);
+                }
+                Self::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << ($type::MANTISSA_DIGITS - 1)))
+            }
+
+            #[inline(always)]
+            fn slice(numbers: &Numbers) -> &[Self] {
+                let Numbers::$variant(values) = numbers else { unreachable!("numbers of the other precision") };
+                values
+            }
+
+            fn vector(numbers: &mut Numbers) -> &mut Vec<Self> {
+                if !matches!(numbers, Numbers::$variant(_)) {
+                    *numbers = Numbers::$variant(Vec::new());
+                }
+                let Numbers::$variant(values) = numbers else { unreachable!("just set") };
+                values
+            }
+        }
+    };
+}
+
+real!(f32, F32, series_degree: 6, least_exponent: -80.0);
+real!(f64, F64, series_degree: 12, least_exponent: -800.0);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powers_of_two_are_good_to_a_few_roundings() {
+        for exponent in (0..8000).map(|step| step as f32 * -0.00997) {
+            let exact = f64::from(exponent).exp2();
+            assert!((exponent.exp2_of_negative(false).wide() / exact - 1.0).abs() < 3e-7, "{exponent}");
+            assert!((exponent.wide().exp2_of_negative(true) / exact - 1.0).abs() < 1e-15, "{exponent}");
+        }
+        assert!(f32::NEG_INFINITY.exp2_of_negative(false) < 1e-24);
+    }
+}

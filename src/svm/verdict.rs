@@ -1,0 +1,50 @@
+//! From a row's sums to its decision values, probabilities and label.
+
+use super::{
+    classes::winner,
+    model::ModelParts,
+    params::Task,
+    probability::{Sigmoid, combine, inlier_probability},
+};
+use crate::{Result, error::ensure};
+
+/// Turns `sums` into decision values, fills `probabilities` unless it is empty, and returns the label.
+pub(super) fn verdict(
+    parts: &ModelParts,
+    sums: &mut [f64],
+    probabilities: &mut [f64],
+    scratch: &mut Vec<f64>,
+) -> Result<f64> {
+    sums.iter_mut().zip(&parts.rho).for_each(|(sum, rho)| *sum -= rho);
+    let decisions = &*sums;
+    ensure!(
+        decisions.iter().all(|value| value.is_finite()),
+        InvalidData,
+        "its kernel values overflow; scale it like the training rows"
+    );
+    if parts.task.is_regression() {
+        return Ok(decisions[0]);
+    }
+    if parts.task == Task::OneClass {
+        if let [inlier, outlier] = probabilities {
+            *inlier = inlier_probability(&parts.density_marks, decisions[0]);
+            *outlier = 1.0 - *inlier;
+        }
+        return Ok(if decisions[0] > 0.0 { 1.0 } else { -1.0 });
+    }
+    let class = if probabilities.is_empty() {
+        scratch.clear();
+        scratch.resize(parts.labels.len(), 0.0);
+        parts
+            .multiclass
+            .contests(parts.labels.len())
+            .zip(decisions)
+            .for_each(|(contest, &value)| contest.score(value, scratch));
+        winner(scratch)
+    } else {
+        let curves = parts.prob_a.iter().zip(&parts.prob_b).map(|(&slope, &offset)| Sigmoid { slope, offset });
+        combine(parts.multiclass, curves.zip(decisions).map(|(curve, &value)| curve.at(value)), probabilities, scratch);
+        winner(probabilities)
+    };
+    Ok(parts.labels[class].into())
+}

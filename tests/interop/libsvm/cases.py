@@ -1,0 +1,76 @@
+"""Prints what the `libsvm` package on the path gives on seeded random problems, as JSON.
+
+The models are written to the folder in the first argument. Those in the second, if any, are read and applied too.
+"""
+
+import ctypes
+import json
+import random
+import sys
+from pathlib import Path
+
+from libsvm import svm, svmutil
+
+CASES = 300
+
+
+def problem(seed):
+    draw = random.Random(seed)
+    task, kernel = seed % 5, seed // 5 % 5
+    count, columns, classes = draw.randint(40, 220), draw.choice([2, 7, 40, 300]), draw.choice([2, 2, 3, 5])
+    density, names = draw.choice([1, 1, 0.5, 0.1]), draw.sample(range(-3, 9), classes)
+    rows, labels = [], []
+    for row in range(count + 30):
+        kind = row % classes
+        row = {at + 1: draw.gauss(at % classes == kind, 0.7) for at in range(columns) if at < 2 or draw.random() < density}
+        scale = len(row) ** -0.5
+        rows.append({at: value * scale for at, value in row.items()})
+        labels.append(names[kind] if task < 2 else 1 if task == 2 else 3 * rows[-1][1] + draw.gauss(0, 0.3))
+    if kernel == 4:
+        rows = [{0: at + 1, **{to + 1: inverse_quadric(x, z) for to, z in enumerate(rows[:count])}} for at, x in enumerate(rows)]
+    # A small gamma keeps the sigmoid kernel convex, so that there is one optimum to agree on.
+    gamma, coef0 = (0.02, -0.3) if kernel == 3 else (draw.uniform(0.2, 2), draw.uniform(0, 1))
+    options = f"-q -e 1e-6 -s {task} -t {kernel} -g {gamma} -r {coef0} -d {draw.randint(1, 3)} -h {draw.randint(0, 1)}"
+    options += f" -c {2 ** draw.uniform(-1, 4)} -n {draw.uniform(0.75, 0.9) if task == 1 else draw.uniform(0.2, 0.7)} -p 0.2"
+    if task == 0 and draw.random() < 0.5:
+        options += f" -w{names[0]} {draw.uniform(0.3, 3)}"
+    if task != 2 and draw.random() < 0.4:
+        options += " -b 1"
+    return rows[:count], labels[:count], rows[count:], options
+
+
+def inverse_quadric(x, z):
+    return 1 / (1 + sum((x.get(at, 0) - z.get(at, 0)) ** 2 for at in x.keys() | z.keys()))
+
+
+def decisions(model, rows):
+    return [value for row in svmutil.svm_predict([], rows, model, "-q")[2] for value in row]
+
+
+def outcome(seed, written, foreign):
+    rows, labels, probes, options = problem(seed)
+    data, parameters = svm.svm_problem(labels, rows, isKernel="-t 4" in options), svm.svm_parameter(options)
+    ctypes.CDLL(None).srand(seed)
+    model = svmutil.svm_train(data, parameters)
+    svmutil.svm_save_model(str(written / str(seed)), model)
+    result = {"options": options, "labels": model.get_labels(), "decisions": decisions(model, probes)}
+    if "-b 1" in options and parameters.svm_type < 2:
+        result["probabilities"] = [value for row in svmutil.svm_predict([], probes, model, "-q -b 1")[2] for value in row]
+    elif "-b 1" in options:
+        result["laplace"] = [model.get_svr_probability()]
+    if parameters.svm_type != 2:
+        folds = (ctypes.c_double * len(labels))()
+        svm.libsvm.svm_cross_validation(data, parameters, 3, folds)
+        result["folds"] = list(folds)
+    if foreign:
+        result["foreign"] = decisions(svmutil.svm_load_model(str(foreign[0] / str(seed))), probes)
+    return result
+
+
+def loaded():
+    return sorted({line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "svm" in line.rsplit("/")[-1]})
+
+
+if __name__ == "__main__":
+    written, *foreign = map(Path, sys.argv[1:])
+    print(json.dumps({"loaded": loaded(), "cases": [outcome(seed, written, foreign) for seed in range(CASES)]}))
