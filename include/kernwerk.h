@@ -210,6 +210,99 @@ typedef struct kw_gpu_info {
 } kw_gpu_info;
 
 /**
+ * A square of a board. Rows and columns count from 0.
+ */
+typedef struct kw_square {
+  /**
+   * Its row.
+   */
+  uint32_t row;
+  /**
+   * Its column.
+   */
+  uint32_t column;
+} kw_square;
+
+/**
+ * What to count. Zero is the default of every field but `size`.
+ */
+typedef struct kw_nqueens_options {
+  /**
+   * sizeof(kw_nqueens_options).
+   */
+  size_t size;
+  /**
+   * Not 0 to count solutions that are rotations or reflections of each other as one. It takes no given queens.
+   */
+  uint64_t distinct;
+  /**
+   * The length of `given`.
+   */
+  size_t given_count;
+  /**
+   * Queens that every solution must have. If they attack each other, there is none.
+   */
+  const struct kw_square *given;
+  /**
+   * The part to count, from 0.
+   */
+  uint64_t shard;
+  /**
+   * The number of parts of about equal work, or 0 for one. A part is the same on every device.
+   */
+  uint64_t shards;
+  /**
+   * NULL, or a file to go on from if it exists. It is saved every two seconds, at a cancellation and at the end.
+   */
+  const char *checkpoint;
+  /**
+   * NULL, or devices that share the work in place of the run's, such as "cuda:0,cuda:1,cpu".
+   */
+  const char *devices;
+} kw_nqueens_options;
+
+/**
+ * Hears how far a job has come, and returns false to cancel it. `fraction` runs from 0 to 1. `seconds_left` is an
+ * estimate, and negative until there is one.
+ */
+typedef bool (*kw_progress_fn)(void *user, double fraction, double seconds_left);
+
+/**
+ * Where and how a job runs. Zero is the default of every field but `size`.
+ */
+typedef struct kw_run {
+  /**
+   * sizeof(kw_run).
+   */
+  size_t size;
+  /**
+   * "auto", "cpu", "cuda" or "cuda:N". NULL follows KERNWERK_DEVICE, and means "auto" if that is unset.
+   */
+  const char *device;
+  /**
+   * The number of CPU threads, or 0 for one for each core. KERNWERK_THREADS caps it.
+   */
+  size_t threads;
+  /**
+   * The most bytes that the job may take on its GPU, or for its caches and tables on the CPU. 0 means no cap.
+   */
+  uint64_t memory_limit;
+  /**
+   * Called now and then while the job runs.
+   */
+  kw_progress_fn progress;
+  /**
+   * Passed to `progress`.
+   */
+  void *user;
+} kw_run;
+
+/**
+ * Is given a solution, as the column in each of `n` rows, and returns false to stop.
+ */
+typedef bool (*kw_solution_fn)(void *user, const uint32_t *columns, uint32_t n);
+
+/**
  * A source of points: the original's PStream as callbacks.
  */
 typedef struct kw_point_stream {
@@ -264,42 +357,6 @@ typedef struct kw_streamcluster_options {
    */
   uint64_t seed;
 } kw_streamcluster_options;
-
-/**
- * Hears how far a job has come, and returns false to cancel it. `fraction` runs from 0 to 1. `seconds_left` is an
- * estimate, and negative until there is one.
- */
-typedef bool (*kw_progress_fn)(void *user, double fraction, double seconds_left);
-
-/**
- * Where and how a job runs. Zero is the default of every field but `size`.
- */
-typedef struct kw_run {
-  /**
-   * sizeof(kw_run).
-   */
-  size_t size;
-  /**
-   * "auto", "cpu", "cuda" or "cuda:N". NULL follows KERNWERK_DEVICE, and means "auto" if that is unset.
-   */
-  const char *device;
-  /**
-   * The number of CPU threads, or 0 for one for each core. KERNWERK_THREADS caps it.
-   */
-  size_t threads;
-  /**
-   * The most bytes that the job may take on its GPU, or for its caches and tables on the CPU. 0 means no cap.
-   */
-  uint64_t memory_limit;
-  /**
-   * Called now and then while the job runs.
-   */
-  kw_progress_fn progress;
-  /**
-   * Passed to `progress`.
-   */
-  void *user;
-} kw_run;
 
 /**
  * What a kw_streamcluster_result holds. The arrays are valid until that is freed.
@@ -733,6 +790,26 @@ const char *kw_last_device(void);
  * Why this thread's last job ran on the CPU, or "" if it did not. Valid until the thread calls this function again.
  */
 const char *kw_last_why_no_gpu(void);
+
+/**
+ * Counts the ways to place `n` queens, from 1 to 28, so that none attacks another.
+ */
+enum kw_status kw_nqueens_count(uint32_t n,
+                                const struct kw_nqueens_options *options,
+                                const struct kw_run *run,
+                                uint64_t *count);
+
+/**
+ * Gives `visit` each solution that has the `given` queens, in lexicographic order, until it returns false. `visited`
+ * is NULL or takes the number of calls.
+ */
+enum kw_status kw_nqueens_list(uint32_t n,
+                               const struct kw_square *given,
+                               size_t given_count,
+                               const struct kw_run *run,
+                               kw_solution_fn visit,
+                               void *user,
+                               uint64_t *visited);
 
 /**
  * The KW_ABI_VERSION that the library was built with.

@@ -4,6 +4,7 @@
 
 #include "kernwerk/cluster.hpp"
 #include "kernwerk/core.hpp"
+#include "kernwerk/nqueens.hpp"
 #include "kernwerk/svm.hpp"
 
 #endif

@@ -21,6 +21,21 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Counts the solutions for `n` queens on one CPU thread. It gives 0 if n is below 1 or above 32, and fails from 29.
+ */
+long long solve_nqueen(int n);
+
+/**
+ * Like solve_nqueen, on all cores.
+ */
+long long solve_nqueen_mcpu(int n);
+
+/**
+ * Like solve_nqueen, on the GPU if there is one. `steps` is ignored, since launches are sized for the card.
+ */
+long long solve_nqueen_cuda(int n, int steps);
+
+/**
  * Clusters `stream` in chunks and writes the centres to `outfile`. It draws from the C library's lrand48, as the
  * stream may do too, so call srand48(1) first for the original program's output. One call runs at a time.
  */

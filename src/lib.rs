@@ -9,6 +9,7 @@ mod error;
 mod ffi;
 mod guard;
 mod jni;
+pub mod nqueens;
 mod runtime;
 pub mod svm;
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <kernwerk.hpp>
 
+std::string nqueens_example(const kernwerk::run_options& run);
 std::string streamcluster_example(const kernwerk::run_options& run);
 std::string svm_example(const kernwerk::run_options& run);
 
@@ -17,6 +18,7 @@ static void show(const char* engine, std::string (*example)(const kernwerk::run_
 }
 
 int main() try {
+    show("N-Queens", nqueens_example);
     show("Stream", streamcluster_example);
     show("SVM", svm_example);
 } catch (const kernwerk::error& error) {

@@ -3,6 +3,7 @@ using System;
 using System.Diagnostics;
 using Kernwerk;
 
+Show("N-Queens", NQueensExample.Run);
 Show("Stream", ClusterExample.Original);
 Show("SVM", SvmExample.Run);
 Show("KMLib", KMLibExample.Run);

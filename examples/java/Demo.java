@@ -7,6 +7,7 @@ public final class Demo {
     private Demo() {}
 
     public static void main(String[] arguments) {
+        show("N-Queens", NQueensExample::run);
         show("Stream", ClusterExample::streamcluster);
         show("SVM", SvmExample::run);
     }

@@ -75,6 +75,8 @@ private:
 
 namespace detail {
 
+inline const char* text_or_null(const std::string& text) noexcept { return text.empty() ? nullptr : text.c_str(); }
+
 inline void check(kw_status status) {
     if (kw_abi_version() != KW_ABI_VERSION) throw error(KW_INTERNAL, "libkernwerk does not match these headers");
     if (status != KW_OK) throw error(status, kw_last_error());
@@ -94,7 +96,7 @@ class call {
 public:
     explicit call(const run_options& options) : options_(options) {
         run_.size = sizeof run_;
-        run_.device = options.device.empty() ? nullptr : options.device.c_str();
+        run_.device = text_or_null(options.device);
         run_.threads = options.threads;
         run_.memory_limit = options.memory_limit;
         run_.progress = options.on_progress ? report : nullptr;

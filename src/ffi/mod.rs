@@ -10,6 +10,7 @@ mod arguments;
 /// cbindgen:ignore
 pub(crate) mod compat;
 mod devices;
+mod nqueens;
 mod run;
 pub(crate) mod status;
 mod streamcluster;

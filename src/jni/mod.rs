@@ -7,6 +7,7 @@ mod convert;
 mod devices;
 mod guard;
 mod handle;
+mod nqueens;
 mod run;
 mod streamcluster;
 mod svm;

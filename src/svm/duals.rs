@@ -136,7 +136,7 @@ impl<'a> Formulation<'a> {
             ..function.fit
         };
         let finite = (function.fit.objective + function.fit.rho + size * scale).is_finite();
-        ensure!(finite, InvalidData, "the solution overflows; scale the data or lower C");
+        ensure!(finite, InvalidArgument, "the solution overflows; scale the data or lower C");
         Ok(function)
     }
 }

@@ -64,7 +64,7 @@ impl KernelKind {
         if let Some(&(feature, value)) = entries.iter().find(|entry| !allowed.contains(&entry.1)) {
             let rule =
                 if value.is_finite() { "a chi-square kernel takes no negative values" } else { "must be finite" };
-            ensure!(false, InvalidData, "feature {feature} is {value}, but {rule}");
+            ensure!(false, InvalidArgument, "feature {feature} is {value}, but {rule}");
         }
         Ok(())
     }
@@ -92,7 +92,7 @@ impl Kernel {
         self.kind.read(x, &mut left).map_err(|error| error.at("the first row"))?;
         self.kind.read(z, &mut right).map_err(|error| error.at("the second row"))?;
         let value = self.between(left.into_iter(), right.into_iter());
-        ensure!(value.is_finite(), InvalidData, "the kernel value overflows; scale the data");
+        ensure!(value.is_finite(), InvalidArgument, "the kernel value overflows; scale the data");
         Ok(value)
     }
 
@@ -140,7 +140,7 @@ impl Kernel {
     /// Refuses rows with up to this `norm` if their values may not fit in the `f32` that solvers keep them in.
     pub(super) fn check_range(&self, norm: f64) -> Result<()> {
         let bound = self.bound(norm);
-        ensure!(bound < 1e37, InvalidData, "kernel values may reach {bound:.1e}, which overflows; scale the data");
+        ensure!(bound < 1e37, InvalidArgument, "kernel values may reach {bound:.1e}, which overflows; scale the data");
         Ok(())
     }
 

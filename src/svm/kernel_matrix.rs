@@ -37,7 +37,7 @@ impl KernelMatrix {
     pub fn new(matrix: Matrix, labels: &[f64], kernel: Kernel, run: &Run) -> Result<Self> {
         let (rows, workers) = (matrix.rows(), run.workers()?);
         kernel.check()?;
-        ensure!(rows > 0, InvalidData, "there are no rows");
+        ensure!(rows > 0, InvalidArgument, "there are no rows");
         ensure!(rows < 1 << 31, Limit, "there are {rows} rows, but a kernel takes fewer than 2^31");
         ensure!(
             labels.is_empty() || labels.len() == rows,
@@ -46,7 +46,7 @@ impl KernelMatrix {
             labels.len()
         );
         let bad = labels.iter().position(|&label| !(label as f32).is_finite());
-        ensure!(bad.is_none(), InvalidData, "row {}: the label must be finite", bad.map_or(0, |row| row + 1));
+        ensure!(bad.is_none(), InvalidArgument, "row {}: the label must be finite", bad.map_or(0, |row| row + 1));
         let survey = Survey::of(matrix, kernel.kind, workers)?;
         kernel.check_range(survey.largest_norm)?;
         let data =

@@ -103,7 +103,7 @@ impl ModelParts {
         ] {
             let fits = values.len() == length || (optional && values.is_empty());
             ensure!(fits, InvalidArgument, "the model's {name} must be {length} numbers, not {}", values.len());
-            ensure!(values.iter().all(|value| value.is_finite()), InvalidData, "the model's {name} must be finite");
+            ensure!(values.iter().all(|value| value.is_finite()), InvalidArgument, "the model's {name} must be finite");
         }
         let known = self.training_rows.is_empty() || self.training_rows.len() == matrix.rows();
         ensure!(known, InvalidArgument, "the model must name a training row for each support vector, or none");
@@ -114,13 +114,13 @@ impl ModelParts {
                 .read(matrix.row(row), &mut entries)
                 .map_err(|error| error.at(format_args!("support vector {}", row + 1)))?;
             let ascends = self.vectors.row(row).0.is_sorted();
-            ensure!(ascends, InvalidData, "support vector {}: its indices must ascend", row + 1);
+            ensure!(ascends, InvalidArgument, "support vector {}: its indices must ascend", row + 1);
             let has_serial =
                 matches!(entries[..], [(0, serial), ..] if serial >= 1.0 && f64::from(serial as i32) == serial);
             let usable = has_serial || self.kernel.kind != KernelKind::Precomputed;
             ensure!(
                 usable,
-                InvalidData,
+                InvalidArgument,
                 "support vector {}: a precomputed kernel needs its serial number as feature 0",
                 row + 1
             );

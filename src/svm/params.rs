@@ -180,15 +180,15 @@ impl<'a> Problem<'a> {
 
     pub(super) fn check(&self, task: Task) -> Result<()> {
         let (rows, labels) = (self.matrix.rows(), self.labels.len());
-        ensure!(rows > 0, InvalidData, "there are no rows to train on");
+        ensure!(rows > 0, InvalidArgument, "there are no rows to train on");
         ensure!(rows < 1 << 30, Limit, "there are {rows} rows, but training takes fewer than 2^30");
         let labelled = labels == rows || (labels == 0 && task == Task::OneClass);
         ensure!(labelled, InvalidArgument, "there are {labels} labels for {rows} rows");
         for (row, &label) in (1..).zip(self.labels) {
-            ensure!(label.is_finite(), InvalidData, "row {row}: the label is {label}, but must be finite");
+            ensure!(label.is_finite(), InvalidArgument, "row {row}: the label is {label}, but must be finite");
             ensure!(
                 !task.is_classification() || f64::from(label as i32) == label,
-                InvalidData,
+                InvalidArgument,
                 "row {row}: the label {label} is no class, which is a whole number of 32 bits; to predict numbers, use \
                  regression"
             );
@@ -197,9 +197,9 @@ impl<'a> Problem<'a> {
         ensure!(weights.len() == rows, InvalidArgument, "there are {} weights for {rows} rows", weights.len());
         for (row, &weight) in (1..).zip(weights) {
             let usable = is_weight(weight);
-            ensure!(usable, InvalidData, "row {row}: the weight is {weight}, but must be finite and not negative");
+            ensure!(usable, InvalidArgument, "row {row}: the weight is {weight}, but must be finite and not negative");
         }
-        ensure!(weights.iter().any(|&weight| weight > 0.0), InvalidData, "there are no rows with a weight above 0");
+        ensure!(weights.iter().any(|&weight| weight > 0.0), InvalidArgument, "there are no rows with a weight above 0");
         Ok(())
     }
 }

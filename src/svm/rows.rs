@@ -100,10 +100,15 @@ impl<'a> Row<'a> {
         if !indices.is_sorted_by(|left, right| left < right) {
             entries.sort_unstable_by_key(|entry| entry.0);
             let repeated = entries.windows(2).find(|pair| pair[0].0 == pair[1].0);
-            ensure!(repeated.is_none(), InvalidData, "index {} comes twice", repeated.map_or(0, |at| at[0].0 - shift));
+            ensure!(
+                repeated.is_none(),
+                InvalidArgument,
+                "index {} comes twice",
+                repeated.map_or(0, |at| at[0].0 - shift)
+            );
         }
         let fits = entries.last().is_none_or(|last| last.0 <= LAST_FEATURE);
-        ensure!(fits, InvalidData, "an index is negative or above {}", LAST_FEATURE - shift);
+        ensure!(fits, InvalidArgument, "an index is negative or above {}", LAST_FEATURE - shift);
         Ok(())
     }
 

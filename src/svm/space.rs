@@ -86,7 +86,7 @@ impl Space {
         let kind = kernel.kind;
         ensure!(
             survey.largest_norm < 1e300,
-            InvalidData,
+            InvalidArgument,
             "the values are so large that the kernel overflows; scale them"
         );
         let mut space = Self::sparse(kind, columns);
@@ -274,7 +274,8 @@ impl Space {
             let in_place = entries.get(serial.wrapping_sub(first) as usize).filter(|entry| entry.0 == serial);
             let found =
                 in_place.or_else(|| entries.binary_search_by_key(&serial, |entry| entry.0).ok().map(|at| &entries[at]));
-            let missing = || error!(InvalidData, "it lacks the precomputed kernel's value with training row {serial}");
+            let missing =
+                || error!(InvalidArgument, "it lacks the precomputed kernel's value with training row {serial}");
             *value = T::of(found.ok_or_else(missing)?.1);
         }
         Ok(())
@@ -292,7 +293,7 @@ fn serial_numbers(matrix: Matrix, survey: &Survey, workers: Workers) -> Result<V
         let usable = serial.fract() == 0.0 && (1.0..=f64::from(last)).contains(&serial);
         ensure!(
             usable,
-            InvalidData,
+            InvalidArgument,
             "row {}: its serial number is {serial}, but the precomputed kernel has columns 1 to {last}",
             row + 1
         );

@@ -153,7 +153,7 @@ fn score(predictions: &[f64], problem: &Problem) -> Score {
 fn split(session: &mut Session, wanted: usize, points: usize) -> Result<Folds> {
     let (rows, params) = (session.all_rows(), session.params);
     ensure!(wanted >= 2, InvalidArgument, "cross-validation takes at least 2 folds, not {wanted}");
-    ensure!(rows.len() >= 2, InvalidData, "cross-validation takes at least 2 rows");
+    ensure!(rows.len() >= 2, InvalidArgument, "cross-validation takes at least 2 rows");
     if wanted > rows.len() {
         session.warn(format!("there are {wanted} folds for {} rows, so each row is a fold", rows.len()));
     }
@@ -213,7 +213,7 @@ fn classes_outside(problem: &Problem, folds: &Folds, fold: usize) -> Result<Clas
     rows.retain(|&row| problem.weight(row) > 0.0);
     ensure!(
         !rows.is_empty() || folds.inside(fold).is_empty(),
-        InvalidData,
+        InvalidArgument,
         "one fold has all the rows that count; use fewer folds"
     );
     Classes::of(&rows, problem.labels)

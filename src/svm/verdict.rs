@@ -19,7 +19,7 @@ pub(super) fn verdict(
     let decisions = &*sums;
     ensure!(
         decisions.iter().all(|value| value.is_finite()),
-        InvalidData,
+        InvalidArgument,
         "its kernel values overflow; scale it like the training rows"
     );
     if parts.task.is_regression() {

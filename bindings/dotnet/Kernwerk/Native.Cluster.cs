@@ -32,15 +32,4 @@ internal static unsafe partial class Native
     [DllImport(Library)] internal static extern int kw_streamcluster_result_centres(StreamClusterResult result, ref StreamClusterView centres);
     [DllImport(Library)] internal static extern int kw_streamcluster_result_write(StreamClusterResult result, byte[] path);
     [DllImport(Library)] private static extern void kw_streamcluster_result_free(IntPtr result);
-
-    /// <summary>A managed copy of a native array.</summary>
-    internal static T[] CopyOf<T>(T* values, nuint count) where T : unmanaged
-    {
-        var copy = new T[checked((int)count)];
-        fixed (T* target = copy)
-        {
-            Buffer.MemoryCopy(values, target, (long)count * sizeof(T), (long)count * sizeof(T));
-        }
-        return copy;
-    }
 }

@@ -77,6 +77,19 @@ internal static unsafe partial class Native
         return Encoding.UTF8.GetBytes(text + '\0');
     }
 
+    /// <summary>A managed copy of a native array.</summary>
+    internal static T[] CopyOf<T>(T* values, nuint count) where T : unmanaged
+    {
+        var copy = new T[checked((int)count)];
+        fixed (T* target = copy)
+        {
+            Buffer.MemoryCopy(values, target, (long)count * sizeof(T), (long)count * sizeof(T));
+        }
+        return copy;
+    }
+
+    internal static byte[]? OptionalUtf8(string? text, string name) => text is null ? null : ToUtf8(text, name);
+
     internal static T NotNull<T>(T? value, string name) where T : class => value ?? throw new ArgumentNullException(name);
 
     /// <summary>A size, count or index as C's size_t.</summary>

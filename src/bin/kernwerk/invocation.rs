@@ -9,7 +9,7 @@ use std::{
 
 use kernwerk::{Error, Run, formats::AtomicFile, internal::catch};
 
-use crate::{progress_bar::ProgressBar, stats::Stats};
+use crate::{interrupt, progress_bar::ProgressBar, stats::Stats};
 
 pub enum Failure {
     /// Bad input or a failed job: exit code 1.
@@ -61,7 +61,7 @@ pub fn perform(
     let (stats, bar) = (Stats::start(), ProgressBar::new());
     let draw = |progress| {
         bar.draw(progress);
-        ControlFlow::Continue(())
+        if interrupt::was_requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let outcome = catch(|| command(&Invocation { run: run.progress(&draw), stats: &stats, bar: &bar }));
     bar.clear();

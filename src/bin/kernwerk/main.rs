@@ -4,7 +4,9 @@
 #![allow(dead_code)]
 
 mod devices;
+mod interrupt;
 mod invocation;
+mod nqueens;
 mod progress_bar;
 mod stats;
 mod streamcluster;
@@ -40,6 +42,8 @@ struct Arguments {
 enum Command {
     /// List the CPU and the GPUs, or say why there is no GPU
     Devices,
+    /// Count or list the ways to place N queens
+    Nqueens(nqueens::Arguments),
     /// Run PARSEC's and Rodinia's streamcluster, with the same arguments and output
     Streamcluster(streamcluster::Arguments),
     /// Train, cross-validate or grid-search a support vector machine, with LIBSVM's flags
@@ -54,6 +58,7 @@ impl Command {
     fn execute(self, invocation: &Invocation<'_>) -> Result<(), Failure> {
         match self {
             Self::Devices => devices::execute(invocation),
+            Self::Nqueens(arguments) => nqueens::execute(&arguments, invocation),
             Self::Streamcluster(arguments) => streamcluster::execute(&arguments, invocation),
             Self::SvmTrain(arguments) => svm::train::execute(&arguments, invocation),
             Self::SvmPredict(arguments) => svm::predict::execute(&arguments, invocation),

@@ -1,5 +1,8 @@
 //! The entry points of the original programs. The rules they share head `include/kernwerk_compat.h`.
 
+mod nqueens;
+/// cbindgen:ignore
+mod nqueens_cpp;
 mod streamcluster;
 /// cbindgen:ignore
 mod streamcluster_cpp;

@@ -44,7 +44,12 @@ def inverse_quadric(x, z):
 
 
 def decisions(model, rows):
-    return [value for row in svmutil.svm_predict([], rows, model, "-q")[2] for value in row]
+    """Not by svmutil.svm_predict, whose buffer is too small for nu-SVC with several classes."""
+    values, found = (ctypes.c_double * (model.nr_class * (model.nr_class - 1) // 2))(), []
+    for row in rows:
+        svm.libsvm.svm_predict_values(model, svm.gen_svm_nodearray(row, isKernel=0 in row)[0], values)
+        found += values
+    return found
 
 
 def outcome(seed, written, foreign):

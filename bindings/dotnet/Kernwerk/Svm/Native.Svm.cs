@@ -36,18 +36,6 @@ internal static unsafe partial class Native
     [DllImport(Library)] internal static extern int kw_svm_kernel_value(in SvmKernelFields kernel, in SvmRowFields x, in SvmRowFields z, out double value);
     [DllImport(Library)] private static extern void kw_svm_kernel_free(IntPtr matrix);
 
-    /// <summary>A copy of an array that the library owns.</summary>
-    internal static T[] CopyOf<T>(T* source, nuint count) where T : unmanaged
-    {
-        var copy = new T[checked((int)count)];
-        long bytes = (long)copy.Length * sizeof(T);
-        fixed (T* target = copy)
-        {
-            Buffer.MemoryCopy(source, target, bytes, bytes);
-        }
-        return copy;
-    }
-
     /// <summary>Refuses an output that the library would write past.</summary>
     internal static void CheckRoom(int room, long needed, string name)
     {

@@ -63,7 +63,7 @@ public sealed unsafe class SvmEvaluator : IDisposable
         fixed (float* floats = row.Floats)
         fixed (double* doubles = row.Doubles, second = decisions, third = probabilities)
         {
-            return PredictRow(row.Fields(indices, floats, doubles), new(second, decisions?.Length), new(third, probabilities?.Length));
+            return PredictRow(row.Fields(indices, floats, doubles), new Output(second, decisions?.Length), new Output(third, probabilities?.Length));
         }
     }
 

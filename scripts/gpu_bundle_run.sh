@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# run [rust|cpp|java|dotnet|demo|bench]...: runs those parts of the bundle, or all but the benchmarks.
+# A missing GPU is a failure, unless KERNWERK_REQUIRE_GPU is 0. KERNWERK_DATA names the public data.
+set -u
+here=$(cd "$(dirname "$0")" && pwd)
+export KERNWERK_REQUIRE_GPU=${KERNWERK_REQUIRE_GPU:-1} KERNWERK_BIN=$here/kernwerk LD_LIBRARY_PATH=$here${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
+java=("$here/java/runtime/bin/java" "-Dkernwerk.library=$here/libkernwerk.so" -cp "$here/java/classes:$here/java/jars/*")
+failed=()
+
+step() {
+    echo "== $1"
+    "${@:2}" || failed+=("$1")
+}
+
+[ $# -gt 0 ] || set -- rust cpp java dotnet demo
+for part in "$@"; do
+    case $part in
+    rust) for program in "$here"/test/*; do step "test ${program##*/}" "$program" --format terse; done ;;
+    cpp) step cpp "$here/cpp/tests" ;;
+    java) step java "${java[@]}" -Xcheck:jni io.kernwerk.RunAllTests ;;
+    dotnet) step dotnet "$here/dotnet/dotnet" "$here/dotnet/tests/Kernwerk.Tests.dll" ;;
+    demo)
+        step "C++ demo" "$here/cpp/demo"
+        step "Java demo" "${java[@]}" Demo
+        step "C# demo" "$here/dotnet/dotnet" "$here/dotnet/demo/Demo.dll"
+        ;;
+    bench) for program in "$here"/bench/*; do step "bench ${program##*/}" "$program"; done ;;
+    *) failed+=("no such part: $part") ;;
+    esac
+done
+[ ${#failed[@]} -eq 0 ] || { printf 'FAILED: %s\n' "${failed[@]}"; exit 1; }
+echo "all passed"

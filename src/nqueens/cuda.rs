@@ -1,0 +1,146 @@
+//! The GPU back end. `kernels/nqueens/count.cu` has the method.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{
+    board::Board,
+    halves::{Chunks, Halves},
+    plan::{Counter, Piece},
+    queue::MOST_PIECES,
+};
+use crate::{
+    Result,
+    runtime::{
+        Gpu,
+        cuda::{Buffer, DevicePtr, Kernel, Launch, Module, module},
+    },
+};
+
+static COUNT: Module = module!("nqueens_count", "75");
+
+/// An entry of the table has a bit for each of a tile's 1024 keys.
+const ENTRY_BYTES: usize = 128;
+/// More than `count_units` takes of shared memory by itself.
+const FIXED_SHARED_BYTES: usize = 20 << 10;
+/// A list has room for the most that so many splits of a half's columns can give.
+const SPLITS_IN_A_LIST: usize = 8;
+
+/// Each quarter's keys for each subset of the columns, `room` apart.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Tables {
+    keys: [DevicePtr; 4],
+    counts: [DevicePtr; 4],
+    room: [u32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Work {
+    lists: DevicePtr,
+    /// The units handed out, and the solutions.
+    counters: DevicePtr,
+    capacity: u32,
+    first: u32,
+    stride: u32,
+    count: u32,
+}
+
+pub(super) struct CudaCounter {
+    gpu: Gpu,
+    fill_tables: Kernel,
+    count_units: Kernel,
+    counters: Buffer<u64>,
+    /// The tables, and then two lists for each block.
+    memory: Option<Buffer<u64>>,
+    tabled: Option<Board>,
+}
+
+fn factorial(count: usize) -> usize {
+    (1..=count).product()
+}
+
+impl CudaCounter {
+    pub fn new(gpu: Gpu) -> Result<Self> {
+        let (fill_tables, count_units) = (gpu.kernel(&COUNT, "fill_tables")?, gpu.kernel(&COUNT, "count_units")?);
+        Ok(Self { fill_tables, count_units, counters: gpu.allocate(2 * MOST_PIECES)?, memory: None, tabled: None, gpu })
+    }
+
+    /// At least `least` words, and `wanted` if the memory allows.
+    fn room(&mut self, least: usize, wanted: usize) -> Result<&Buffer<u64>> {
+        let held = self.memory.as_ref().map_or(0, Buffer::len);
+        let size =
+            if held >= wanted { held } else { (held + self.gpu.available_bytes()? / 8 / 2).min(wanted).max(least) };
+        let kept = self.memory.take().filter(|_| held >= least && held >= size / 2);
+        self.tabled = self.tabled.filter(|_| kept.is_some());
+        Ok(self.memory.insert(kept.map_or_else(|| self.gpu.allocate(size), Ok)?))
+    }
+
+    fn queue(&mut self, piece: &Piece, counters: DevicePtr) -> Result<()> {
+        let Halves { squares, shape } = Halves::new(&piece.board, piece.cut);
+        // Two blocks share a multiprocessor, so that one works while the other waits at a barrier.
+        let table_bytes = (self.gpu.max_shared_bytes() / 2).saturating_sub(FIXED_SHARED_BYTES);
+        let table_bytes = std::env::var("KW_ENTRIES").map_or(table_bytes, |n| n.parse::<usize>().unwrap() * 128);
+        let chunks = Chunks::new(&shape, table_bytes / ENTRY_BYTES);
+        let (threads, shared) =
+            (chunks.entries.next_power_of_two().clamp(128, 512) as usize, chunks.entries as usize * ENTRY_BYTES);
+        let threads = std::env::var("KW_THREADS").map_or(threads, |n| n.parse().unwrap());
+        let blocks = self.gpu.resident_blocks(self.count_units, threads, shared)?.min(piece.count as usize);
+
+        let orders = shape.quarter_rows.map(|rows| factorial(rows as usize));
+        let room = orders.map(|orders| orders.next_multiple_of(8));
+        let words: [_; 4] =
+            std::array::from_fn(|quarter| [shape.subsets(quarter) * room[quarter], shape.subsets(quarter).div_ceil(8)]);
+        let (table_words, split) = (words.as_flattened().iter().sum::<usize>(), orders[0] * orders[1]);
+        let capacity = factorial(shape.half_rows(0)).min(SPLITS_IN_A_LIST * split);
+        let memory = self.room(table_words + 2 * split, table_words + 2 * capacity * blocks)?;
+        let capacity = capacity.min((memory.len() - table_words) / (2 * blocks)).max(split);
+        let blocks = blocks.min((memory.len() - table_words) / (2 * capacity));
+
+        let (mut tables, mut next) = (Tables { room: room.map(|room| room as u32), ..Tables::zeroed() }, 0);
+        for (quarter, [keys, counts]) in words.into_iter().enumerate() {
+            (tables.keys[quarter], tables.counts[quarter]) = (memory.at(next), memory.at(next + keys));
+            next += keys + counts;
+        }
+        let Piece { first, stride, count, .. } = *piece;
+        let work = Work { lists: memory.at(next), counters, capacity: capacity as u32, first, stride, count };
+        let subsets = (0..4).map(|quarter| shape.subsets(quarter)).max().unwrap_or(0);
+        // SAFETY: the memory holds the tables and each block's lists, which have room for any one split.
+        unsafe {
+            if self.tabled.replace(piece.board) != Some(piece.board) {
+                let sizes = [
+                    shape.columns,
+                    shape.quarter_rows[0],
+                    shape.quarter_rows[1],
+                    shape.quarter_rows[2],
+                    shape.quarter_rows[3],
+                ];
+                self.gpu.launch(
+                    self.fill_tables,
+                    Launch::tiled([subsets.div_ceil(8), 4], 256),
+                    &[&squares, &sizes, &tables],
+                )?;
+            }
+            self.gpu.launch(
+                self.count_units,
+                Launch::new(blocks, threads).shared(shared),
+                &[&shape, &chunks, &tables, &work],
+            )
+        }
+    }
+}
+
+impl Counter for CudaCounter {
+    fn appetite(&self) -> f64 {
+        1024.0 * f64::from(self.gpu.info().multiprocessors)
+    }
+
+    fn count(&mut self, pieces: &[Piece], meanwhile: &mut dyn FnMut()) -> Result<Vec<u64>> {
+        self.gpu.fill_bytes(&self.counters, 0, 2 * pieces.len(), 0)?;
+        for (at, piece) in pieces.iter().enumerate() {
+            self.queue(piece, self.counters.at(2 * at))?;
+        }
+        meanwhile();
+        Ok(self.gpu.download(&self.counters)?.chunks(2).take(pieces.len()).map(|counters| counters[1]).collect())
+    }
+}
