@@ -150,6 +150,12 @@ typedef enum kw_status {
 } kw_status;
 
 /**
+ * Clusters a stream under the k-means objective, in bounded memory. The same rows and seed give the same bits, however
+ * they are cut into batches. A call that fails changes nothing. It keeps the device of the run that made it.
+ */
+typedef struct kw_cluster kw_cluster;
+
+/**
  * What pgain keeps between calls: a copy of the coordinates, and the distances computed from them.
  */
 typedef struct kw_streamcluster_gain kw_streamcluster_gain;
@@ -178,6 +184,94 @@ typedef struct kw_svm_kernel kw_svm_kernel;
  * A trained or loaded model. It never changes.
  */
 typedef struct kw_svm_model kw_svm_model;
+
+/**
+ * What a clusterer is to find.
+ */
+typedef struct kw_cluster_options {
+  /**
+   * sizeof(kw_cluster_options).
+   */
+  size_t size;
+  /**
+   * The coordinates in a point.
+   */
+  size_t dim;
+  /**
+   * The number of centres, or the least.
+   */
+  size_t k;
+  /**
+   * The most centres, or 0 for exactly k. Within a range, the number that separates the clusters best is taken.
+   */
+  size_t k_max;
+  /**
+   * Decides the random choices.
+   */
+  uint64_t seed;
+  /**
+   * The cells that a full summary shrinks to, at least 4 for each centre. 0 means 16 for each, and at least 512.
+   */
+  size_t summary_size;
+} kw_cluster_options;
+
+/**
+ * Hears how far a job has come, and returns false to cancel it. `fraction` runs from 0 to 1. `seconds_left` is an
+ * estimate, and negative until there is one.
+ */
+typedef bool (*kw_progress_fn)(void *user, double fraction, double seconds_left);
+
+/**
+ * Where and how a job runs. Zero is the default of every field but `size`.
+ */
+typedef struct kw_run {
+  /**
+   * sizeof(kw_run).
+   */
+  size_t size;
+  /**
+   * "auto", "cpu", "cuda" or "cuda:N". NULL follows KERNWERK_DEVICE, and means "auto" if that is unset.
+   */
+  const char *device;
+  /**
+   * The number of CPU threads, or 0 for one for each core. KERNWERK_THREADS caps it.
+   */
+  size_t threads;
+  /**
+   * The most bytes that the job may take on its GPU, or for its caches and tables on the CPU. 0 means no cap.
+   */
+  uint64_t memory_limit;
+  /**
+   * Called now and then while the job runs.
+   */
+  kw_progress_fn progress;
+  /**
+   * Passed to `progress`.
+   */
+  void *user;
+} kw_run;
+
+/**
+ * How a clusterer stands.
+ */
+typedef struct kw_cluster_info {
+  /**
+   * sizeof(kw_cluster_info), set by the caller.
+   */
+  size_t size;
+  /**
+   * The coordinates in a point.
+   */
+  size_t dim;
+  /**
+   * The most centres that it can give.
+   */
+  size_t k_max;
+  /**
+   * The rows so far, those of merged summaries included.
+   */
+  uint64_t rows;
+} kw_cluster_info;
 
 /**
  * A GPU that the driver shows.
@@ -260,42 +354,6 @@ typedef struct kw_nqueens_options {
    */
   const char *devices;
 } kw_nqueens_options;
-
-/**
- * Hears how far a job has come, and returns false to cancel it. `fraction` runs from 0 to 1. `seconds_left` is an
- * estimate, and negative until there is one.
- */
-typedef bool (*kw_progress_fn)(void *user, double fraction, double seconds_left);
-
-/**
- * Where and how a job runs. Zero is the default of every field but `size`.
- */
-typedef struct kw_run {
-  /**
-   * sizeof(kw_run).
-   */
-  size_t size;
-  /**
-   * "auto", "cpu", "cuda" or "cuda:N". NULL follows KERNWERK_DEVICE, and means "auto" if that is unset.
-   */
-  const char *device;
-  /**
-   * The number of CPU threads, or 0 for one for each core. KERNWERK_THREADS caps it.
-   */
-  size_t threads;
-  /**
-   * The most bytes that the job may take on its GPU, or for its caches and tables on the CPU. 0 means no cap.
-   */
-  uint64_t memory_limit;
-  /**
-   * Called now and then while the job runs.
-   */
-  kw_progress_fn progress;
-  /**
-   * Passed to `progress`.
-   */
-  void *user;
-} kw_run;
 
 /**
  * Is given a solution, as the column in each of `n` rows, and returns false to stop.
@@ -771,6 +829,104 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Makes a clusterer that has seen no rows.
+ */
+enum kw_status kw_cluster_create(const struct kw_cluster_options *options,
+                                 const struct kw_run *run,
+                                 struct kw_cluster **clusterer);
+
+/**
+ * Makes the clusterer that kw_cluster_save gave these bytes for.
+ */
+enum kw_status kw_cluster_load(const uint8_t *bytes,
+                               size_t length,
+                               const struct kw_run *run,
+                               struct kw_cluster **clusterer);
+
+/**
+ * Tells how a clusterer stands.
+ */
+enum kw_status kw_cluster_describe(struct kw_cluster *clusterer, struct kw_cluster_info *info);
+
+/**
+ * Adds `rows` rows of dim values. `weights` is NULL, or has a weight of 0 or more for each.
+ */
+enum kw_status kw_cluster_push(struct kw_cluster *clusterer,
+                               const float *points,
+                               const double *weights,
+                               size_t rows,
+                               const struct kw_run *run);
+
+/**
+ * Gives the centres of the rows so far: their number `k`, and for each its coordinates, the weight of its points, and
+ * a row of the stream that lies near it. The arrays have room for `capacity` centres; k_max always suffices. `cost` is
+ * the weighted sum of squared distances, an upper bound until the centres are refined. Outputs but `k` may be NULL.
+ */
+enum kw_status kw_cluster_centres(struct kw_cluster *clusterer,
+                                  const struct kw_run *run,
+                                  size_t capacity,
+                                  size_t *k,
+                                  float *centres,
+                                  double *weights,
+                                  uint64_t *representatives,
+                                  double *cost);
+
+/**
+ * Gives the index of each point's nearest centre and, unless `distances` is NULL, the squared distance to it.
+ */
+enum kw_status kw_cluster_assign(struct kw_cluster *clusterer,
+                                 const float *points,
+                                 size_t rows,
+                                 const struct kw_run *run,
+                                 uint32_t *labels,
+                                 float *distances);
+
+/**
+ * Makes up to `most_passes` of Lloyd's steps over all rows of the stream, and stops when one saves less than 0.01% of
+ * the cost. `passes` is NULL or takes the number made. The next push undoes the refinement.
+ */
+enum kw_status kw_cluster_refine(struct kw_cluster *clusterer,
+                                 const float *points,
+                                 const double *weights,
+                                 size_t rows,
+                                 size_t most_passes,
+                                 const struct kw_run *run,
+                                 size_t *passes);
+
+/**
+ * Takes the next rows of a second reading of the stream, for kw_cluster_finish_pass.
+ */
+enum kw_status kw_cluster_push_again(struct kw_cluster *clusterer,
+                                     const float *points,
+                                     const double *weights,
+                                     size_t rows,
+                                     const struct kw_run *run);
+
+/**
+ * Makes one of Lloyd's steps with the rows pushed again, which must be as many as the stream has. `saving` is NULL or
+ * takes the share of the cost that the step saved.
+ */
+enum kw_status kw_cluster_finish_pass(struct kw_cluster *clusterer, const struct kw_run *run, double *saving);
+
+/**
+ * Gives the options and the summary as bytes, for kw_free. Refined centres are not part of them.
+ */
+enum kw_status kw_cluster_save(struct kw_cluster *clusterer, const struct kw_run *run, uint8_t **bytes, size_t *length);
+
+/**
+ * Adds the rows of a saved clusterer, numbered as if they had been pushed now.
+ */
+enum kw_status kw_cluster_merge(struct kw_cluster *clusterer,
+                                const uint8_t *bytes,
+                                size_t length,
+                                const struct kw_run *run);
+
+/**
+ * Releases a clusterer.
+ */
+void kw_cluster_free(struct kw_cluster *clusterer);
+
+/**
  * Counts the GPUs. If there are none, it writes 0 and returns KW_NO_DEVICE, and kw_last_error() says why.
  */
 enum kw_status kw_gpu_count(size_t *count);
@@ -790,6 +946,11 @@ const char *kw_last_device(void);
  * Why this thread's last job ran on the CPU, or "" if it did not. Valid until the thread calls this function again.
  */
 const char *kw_last_why_no_gpu(void);
+
+/**
+ * Releases text or bytes that a function has handed over.
+ */
+void kw_free(void *bytes);
 
 /**
  * Counts the ways to place `n` queens, from 1 to 28, so that none attacks another.
@@ -1000,7 +1161,7 @@ enum kw_status kw_svm_model_from_memory(const char *text,
                                         struct kw_svm_model **model);
 
 /**
- * Gives the text of the model's file, for kw_svm_text_free, and its length without the final NUL.
+ * Gives the text of the model's file, for kw_free, and its length without the final NUL.
  */
 enum kw_status kw_svm_model_to_memory(const struct kw_svm_model *model,
                                       const struct kw_run *run,
@@ -1044,11 +1205,6 @@ enum kw_status kw_svm_data_rows(const struct kw_svm_data *data, struct kw_svm_ro
 void kw_svm_data_free(struct kw_svm_data *data);
 
 /**
- * Releases text from kw_svm_model_to_memory or kw_svm_grid_search, which must not have been changed.
- */
-void kw_svm_text_free(char *text);
-
-/**
  * Trains a model on `rows` and their labels.
  */
 enum kw_status kw_svm_train(const struct kw_svm_rows *rows,
@@ -1072,7 +1228,7 @@ enum kw_status kw_svm_cross_validate(const struct kw_svm_rows *rows,
  *
  * The point of cs[c] and gammas[g] has the number g * c_count + c. `scores` takes each point's accuracy from 0 to 1,
  * or its mean squared error for regression. `best` takes the number of the best point. `heat_map_svg` is NULL, or takes
- * an SVG picture of the scores, for kw_svm_text_free.
+ * an SVG picture of the scores, for kw_free.
  */
 enum kw_status kw_svm_grid_search(const struct kw_svm_rows *rows,
                                   const struct kw_svm_params *params,

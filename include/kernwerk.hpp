@@ -3,6 +3,7 @@
 #define KERNWERK_HPP
 
 #include "kernwerk/cluster.hpp"
+#include "kernwerk/clusterer.hpp"
 #include "kernwerk/core.hpp"
 #include "kernwerk/nqueens.hpp"
 #include "kernwerk/svm.hpp"

@@ -6,6 +6,7 @@
 
 std::string nqueens_example(const kernwerk::run_options& run);
 std::string streamcluster_example(const kernwerk::run_options& run);
+std::string clusterer_example(const kernwerk::run_options& run);
 std::string svm_example(const kernwerk::run_options& run);
 
 static void show(const char* engine, std::string (*example)(const kernwerk::run_options&)) {
@@ -20,6 +21,7 @@ static void show(const char* engine, std::string (*example)(const kernwerk::run_
 int main() try {
     show("N-Queens", nqueens_example);
     show("Stream", streamcluster_example);
+    show("Clusterer", clusterer_example);
     show("SVM", svm_example);
 } catch (const kernwerk::error& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -5,6 +5,7 @@ using Kernwerk;
 
 Show("N-Queens", NQueensExample.Run);
 Show("Stream", ClusterExample.Original);
+Show("Clusterer", ClustererExample.Run);
 Show("SVM", SvmExample.Run);
 Show("KMLib", KMLibExample.Run);
 

@@ -9,6 +9,7 @@ public final class Demo {
     public static void main(String[] arguments) {
         show("N-Queens", NQueensExample::run);
         show("Stream", ClusterExample::streamcluster);
+        show("Clusterer", ClustererExample::run);
         show("SVM", SvmExample::run);
     }
 

@@ -137,6 +137,25 @@ private:
     std::exception_ptr thrown_;
 };
 
+/// Calls `function` with the kw_run for `options`, and throws if it fails.
+template <class Function>
+void perform(const run_options& options, Function&& function) {
+    call job(options);
+    job.finish(function(job.run()));
+}
+
+/// Like perform, for a function that also takes the place for a new handle.
+template <class T, class Function>
+T* make(const run_options& options, Function&& function) {
+    T* made = nullptr;
+    perform(options, [&](const kw_run* run) { return function(run, &made); });
+    return made;
+}
+
+inline void require(bool condition, const char* message) {
+    if (!condition) throw error(KW_INVALID_ARGUMENT, message);
+}
+
 }  // namespace detail
 
 /// A GPU that the driver shows.

@@ -160,7 +160,7 @@ inline grid_result grid_search(const rows& examples, const params& settings, con
     detail::call call(run);
     const kw_status status =
         kw_svm_grid_search(examples.get(), detail::svm_params(settings).get(), &fields, call.run(), scores.data(), &best, &picture);
-    const detail::owner<char, kw_svm_text_free> owned(picture);
+    const detail::owner<void, kw_free> owned(picture);
     call.finish(status);
 
     grid_result result{{}, {}, settings, picture, detail::last_svm_warnings()};

@@ -27,7 +27,7 @@ extern "C" __global__ void fill_tables(const __grid_constant__ Squares squares, 
             order /= choices, left ^= 1u << at;
         }
         const u32 ballot = __ballot_sync(ALL_LANES, valid);
-        if (valid) tables.keys[quarter][subset * tables.room[quarter] + count + lanes_before(ballot)] = key;
+        if (valid) tables.keys[tables.first_key[quarter] + subset * tables.room[quarter] + count + lanes_before(ballot)] = key;
         count += __popc(ballot);
     }
     if (lane() == 0) tables.counts[quarter][subset] = count;
@@ -41,7 +41,7 @@ extern "C" __global__ void __launch_bounds__(MOST_THREADS, 2)
     __shared__ Tray trays[MOST_THREADS / 32];
     __shared__ ListState lists;
     __shared__ TileState tile;
-    __shared__ u32 taken;
+    __shared__ u32 units[2];
 
     u64* const probing = work.lists + 2ull * work.capacity * blockIdx.x;
     u64* const tiled = probing + work.capacity;
@@ -49,17 +49,20 @@ extern "C" __global__ void __launch_bounds__(MOST_THREADS, 2)
     const u32 rows = shape.quarter_rows[0] + shape.quarter_rows[1], all = (1u << shape.columns) - 1;
     const u32 splits[2] = {BINOMIALS.of[rows][shape.quarter_rows[0]], BINOMIALS.of[shape.columns - rows][shape.quarter_rows[2]]};
     u64 found = 0;
-    for (;;) {
-        // Thread 0 finds the next unit whose columns both halves can reach. No unit has all bits set.
-        while (threadIdx.x == 0) {
+    // The last thread finds the next unit whose columns both halves can reach. No unit has all bits set.
+    const auto take = [&](u32& taken) {
+        while (threadIdx.x == blockDim.x - 1) {
             const u64 unit = atomicAdd(work.counters, 1);
             const u32 first = unit < work.count ? unrank(work.first + unit * work.stride, rows, shape.columns) : ~0u;
             taken = first;
             if (first == ~0u || ((first & ~shape.reach[0]) | ((all ^ first) & ~shape.reach[1])) == 0) break;
         }
-        __syncthreads();
-        const u32 columns[2] = {taken, all ^ taken};
-        if (columns[0] == ~0u) break;
+    };
+    take(units[0]);
+    __syncthreads();
+    for (u32 turn = 0; units[turn] != ~0u; turn ^= 1) {
+        const u32 columns[2] = {units[turn], all ^ units[turn]};
+        take(units[turn ^ 1]);
         // A list that does not fit is taken in parts.
         for (u32 first = 0; first < splits[0];) {
             const u32 tiled_size = make_list(shape, tables, 0, columns[0], first, splits[0], probing, work.capacity, lists, tray);

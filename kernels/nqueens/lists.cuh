@@ -12,12 +12,18 @@ struct alignas(16) Tray {
 };
 
 struct ListState {
-    // For each split and quarter, the subset's number times 256, plus its count of keys.
-    u32 splits[MOST_SPLITS][2];
-    u32 next_split, size;
+    // Each split's two lists, as their place in the tables times 256 plus their length. The first is spread over a
+    // warp's lanes and the second shown to all of them.
+    uint2 splits[MOST_SPLITS];
+    u32 size;
     u32 class_starts[1 << MOST_CLASS_BITS];
     u32 class_bits[MOST_CLASS_BITS];
 };
+
+// One predicated instruction, where the compiler would take two.
+__device__ void mark_if_clear(u32& marks, u32 mark, u64 clashes) {
+    asm("{ .reg .pred clear; setp.eq.u32 clear, %1, 0; @clear add.u32 %0, %0, %2; }" : "+r"(marks) : "r"(u32(clashes) | u32(clashes >> 32)), "r"(mark));
+}
 
 // Appends the joins of each lane's `own` key with those of the first `count` keys on the tray that it does not clash with.
 __device__ void append_joins(u64 own, const Tray& tray, u32 count, u64 kept_bits, u64* list, u32 capacity, u32& size) {
@@ -29,8 +35,8 @@ __device__ void append_joins(u64 own, const Tray& tray, u32 count, u64 kept_bits
 #pragma unroll
         for (u32 at = group; at < group + 4; at += 2) {
             const ulonglong2 pair = *reinterpret_cast<const ulonglong2*>(tray.keys + at);
-            if ((pair.x & tested) == 0) hits |= 1u << at;
-            if ((pair.y & tested) == 0) hits |= 2u << at;
+            mark_if_clear(hits, 1u << at, pair.x & tested);
+            mark_if_clear(hits, 2u << at, pair.y & tested);
         }
     }
     if (own == PADDING) hits = 0;
@@ -39,6 +45,7 @@ __device__ void append_joins(u64 own, const Tray& tray, u32 count, u64 kept_bits
     if (lane() == 31 && through > 0) start = atomicAdd(&size, through);
     const u32 end = __shfl_sync(ALL_LANES, start, 31) + through;
     if (end > capacity) return;
+#pragma unroll 1
     for (u64* out = list + end; hits != 0;) {
         const u32 at = 31 - __clz(hits);
         hits ^= 1u << at;
@@ -58,38 +65,45 @@ __device__ u32 make_list(const Shape& shape, const Tables& tables, u32 half, u32
             const u32 step = BINOMIALS.of[__ffs(rest) - 1][pick % 2 ? ++outers : ++inners];
             if (pick % 2) outer += step; else inner += step;
         }
-        state.splits[split][0] = outer * 256 + tables.counts[2 * half][outer];
-        state.splits[split][1] = inner * 256 + tables.counts[2 * half + 1][inner];
+        const auto find = [&](u32 quarter, u32 subset) {
+            return (tables.first_key[quarter] + subset * tables.room[quarter]) * 256 + tables.counts[quarter][subset];
+        };
+        outer = find(2 * half, outer), inner = find(2 * half + 1, inner);
+        const auto cost = [](u32 spread, u32 shown) { return (spread % 256 + 31) / 32 * (shown % 256 + (shown % 256 + 31) / 32 * 16); };
+        const bool empty = outer % 256 == 0 || inner % 256 == 0;
+        state.splits[split] = empty ? uint2{0, 0} : cost(outer, inner) < cost(inner, outer) ? uint2{outer, inner} : uint2{inner, outer};
     }
     const u64 kept_bits = (1ull << shape.shared_bits) - 1;
     for (u32 end = splits;; end = (first + end) / 2) {
-        if (threadIdx.x == 0) state.next_split = first + warps(), state.size = 0;
+        if (threadIdx.x == 0) state.size = 0;
         __syncthreads();
-        for (u32 split = first + warp(); split < end;) {
-            const u32 outer = state.splits[split][0], inner = state.splits[split][1];
-            const u64* spread = tables.keys[2 * half] + outer / 256 * tables.room[2 * half];
-            const u64* shown = tables.keys[2 * half + 1] + inner / 256 * tables.room[2 * half + 1];
-            u32 spread_count = outer % 256, shown_count = inner % 256;
-            // One list is spread over the lanes and the other shown to all of them, whichever way wastes fewer lanes.
-            if ((spread_count + 31) / 32 * shown_count > (shown_count + 31) / 32 * spread_count) {
-                const u64* const keys = spread;
-                spread = shown, shown = keys, spread_count = inner % 256, shown_count = outer % 256;
-            }
-            const auto key_at = [](const u64* keys, u32 at, u32 count) { return at < count ? __ldg(keys + at) : PADDING; };
-            for (u32 from = 0; from < shown_count && spread_count > 0; from += 32) {
-                u64 own = key_at(spread, lane(), spread_count);
-                const u64 key = key_at(shown, from + lane(), shown_count);
+        const auto key_at = [&](u32 list, u32 from) {
+            return from + lane() < list % 256 ? __ldg(tables.keys + (list / 256 + from + lane())) : PADDING;
+        };
+        const auto lists_of = [&](u32 split) { return split < end ? state.splits[split] : uint2{0, 0}; };
+        // The next split's keys are on their way while this one's are joined.
+        uint2 coming = lists_of(first + warp());
+        u64 coming_own = key_at(coming.x, 0), coming_shown = key_at(coming.y, 0);
+#pragma unroll 1
+        for (u32 split = first + warp(); split < end; split += warps()) {
+            const u32 spread = coming.x, shown = coming.y;
+            const u64 first_own = coming_own;
+            u64 key = coming_shown;
+            coming = lists_of(split + warps());
+            coming_own = key_at(coming.x, 0), coming_shown = key_at(coming.y, 0);
+#pragma unroll 1
+            for (u32 from = 0; from < shown % 256; from += 32) {
+                if (from > 0) key = key_at(shown, from);
                 __syncwarp();
                 tray.keys[lane()] = key;
                 __syncwarp();
-                for (u32 next = 32; next < spread_count + 32; next += 32) {
-                    const u64 coming = key_at(spread, next + lane(), spread_count);
-                    append_joins(own, tray, shown_count - from, kept_bits, list, capacity, state.size);
-                    own = coming;
+                u64 own = first_own;
+#pragma unroll 1
+                for (u32 next = 32;; own = key_at(spread, next), next += 32) {
+                    append_joins(own, tray, shown % 256 - from, kept_bits, list, capacity, state.size);
+                    if (next >= spread % 256) break;
                 }
             }
-            if (lane() == 0) split = atomicAdd(&state.next_split, 1);
-            split = __shfl_sync(ALL_LANES, split, 0);
         }
         __syncthreads();
         const u32 size = state.size;

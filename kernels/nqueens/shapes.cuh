@@ -31,9 +31,9 @@ struct Chunks {
 };
 
 struct Tables {
-    u64* keys[4];
+    u64* keys;
     u8* counts[4];
-    u32 room[4];
+    u32 first_key[4], room[4];
 };
 
 struct Work {
@@ -75,8 +75,8 @@ __device__ u32 lanes_before(u32 ballot) { return __popc(ballot & ((1u << lane())
 __device__ u32 running_sum(u32 value) {
 #pragma unroll
     for (u32 step = 1; step < 32; step *= 2) {
-        const u32 before = __shfl_up_sync(ALL_LANES, value, step);
-        if (lane() >= step) value += before;
+        asm volatile("{ .reg .u32 before; .reg .pred there; shfl.sync.up.b32 before|there, %0, %1, 0, -1; @there add.u32 %0, %0, before; }"
+                     : "+r"(value) : "r"(step));
     }
     return value;
 }

@@ -164,3 +164,22 @@ pub(super) unsafe fn free<T>(handle: *mut T) {
         });
     }
 }
+
+/// An output array that the caller may leave out.
+///
+/// # Safety
+/// As for [`slice_mut`].
+pub(super) unsafe fn optional_output<'a, T>(pointer: *mut T, len: usize, name: &str) -> Result<Option<&'a mut [T]>> {
+    // SAFETY: the caller's promise is the one that `slice_mut` needs.
+    (!pointer.is_null()).then(|| unsafe { slice_mut(pointer, len, name) }).transpose()
+}
+
+/// Copies `values` to an output that the caller may leave out.
+///
+/// # Safety
+/// As for [`slice_mut`].
+pub(super) unsafe fn copy_out<T: Copy>(values: &[T], pointer: *mut T, name: &str) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { optional_output(pointer, values.len(), name) }
+        .map(|out| out.into_iter().for_each(|out| out.copy_from_slice(values)))
+}

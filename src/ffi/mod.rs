@@ -7,9 +7,11 @@
 
 /// cbindgen:ignore
 mod arguments;
+mod cluster;
 /// cbindgen:ignore
 pub(crate) mod compat;
 mod devices;
+mod memory;
 mod nqueens;
 mod run;
 pub(crate) mod status;

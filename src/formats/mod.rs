@@ -1,9 +1,14 @@
 //! Readers and writers of files.
 
 mod atomic;
+pub mod csv;
 pub mod libsvm;
+pub mod npy;
+pub mod points;
 pub mod raw;
+pub mod scatter;
 mod source;
+mod svg;
 pub mod text;
 
 pub use atomic::AtomicFile;

@@ -48,6 +48,13 @@ pub(super) fn vector<T: TypeArray + Zeroable>(
     Ok(values)
 }
 
+pub(super) fn optional_vector<T: TypeArray + Zeroable>(
+    env: &Env<'_>,
+    array: &JPrimitiveArray<'_, T>,
+) -> Result<Option<Vec<T>>> {
+    (!array.is_null()).then(|| vector(env, array, "an array")).transpose()
+}
+
 /// Copies `values` to the start of the caller's array.
 pub(super) fn fill<T: TypeArray>(
     env: &Env<'_>,

@@ -3,6 +3,7 @@
 // The engines that use the rest of this module are still to come.
 #![allow(dead_code)]
 
+mod cluster;
 mod convert;
 mod devices;
 mod guard;

@@ -29,8 +29,9 @@ const SPLITS_IN_A_LIST: usize = 8;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Tables {
-    keys: [DevicePtr; 4],
+    keys: DevicePtr,
     counts: [DevicePtr; 4],
+    first_key: [u32; 4],
     room: [u32; 4],
 }
 
@@ -97,9 +98,10 @@ impl CudaCounter {
         let capacity = capacity.min((memory.len() - table_words) / (2 * blocks)).max(split);
         let blocks = blocks.min((memory.len() - table_words) / (2 * capacity));
 
-        let (mut tables, mut next) = (Tables { room: room.map(|room| room as u32), ..Tables::zeroed() }, 0);
+        let (mut tables, mut next) =
+            (Tables { keys: memory.at(0), room: room.map(|room| room as u32), ..Tables::zeroed() }, 0);
         for (quarter, [keys, counts]) in words.into_iter().enumerate() {
-            (tables.keys[quarter], tables.counts[quarter]) = (memory.at(next), memory.at(next + keys));
+            (tables.first_key[quarter], tables.counts[quarter]) = (next as u32, memory.at(next + keys));
             next += keys + counts;
         }
         let Piece { first, stride, count, .. } = *piece;

@@ -5,12 +5,9 @@ make --no-print-directory libsvm
 ours=$PWD/build/libsvm
 peer=$KERNWERK_TOOLS/libsvm
 
-if [ ! -e "$peer/installed" ]; then
-    python3 -m venv --clear "$peer"
-    "$peer/bin/pip" install --quiet --disable-pip-version-check libsvm-official==3.37.0
-    touch "$peer/installed"
-fi
-"$peer/bin/python" tests/interop/libsvm/compare.py "$ours" "$KERNWERK_RELEASE/kernwerk"
+source tests/interop/python.bash
+python=$(peer_python libsvm libsvm-official==3.37.0)
+"$python" tests/interop/libsvm/compare.py "$ours" "$KERNWERK_RELEASE/kernwerk"
 
 source tests/interop/debian.bash
 unpack_debian "$peer/debian" libsvm-tools libsvm3 || { echo "skipped: Debian's svm-train, for want of its package"; exit 0; }

@@ -25,6 +25,7 @@ internal static unsafe partial class Native
 
     [DllImport(Library)] private static extern uint kw_abi_version();
     [DllImport(Library)] internal static extern byte* kw_version();
+    [DllImport(Library)] internal static extern void kw_free(byte* bytes);
     [DllImport(Library)] internal static extern byte* kw_last_error();
     [DllImport(Library)] internal static extern byte* kw_last_device();
     [DllImport(Library)] internal static extern byte* kw_last_why_no_gpu();

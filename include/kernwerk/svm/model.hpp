@@ -56,7 +56,7 @@ public:
         char* text = nullptr;
         std::size_t length = 0;
         detail::check(kw_svm_model_to_memory(get(), nullptr, &text, &length));
-        const detail::owner<char, kw_svm_text_free> owned(text);
+        const detail::owner<void, kw_free> owned(text);
         return std::string(text, length);
     }
 

@@ -3,6 +3,7 @@
 // The commands that use the rest of this crate are still to come.
 #![allow(dead_code)]
 
+mod cluster;
 mod devices;
 mod interrupt;
 mod invocation;
@@ -42,6 +43,8 @@ struct Arguments {
 enum Command {
     /// List the CPU and the GPUs, or say why there is no GPU
     Devices,
+    /// Find k-means centres for the points of a file or a pipe
+    Cluster(cluster::Arguments),
     /// Count or list the ways to place N queens
     Nqueens(nqueens::Arguments),
     /// Run PARSEC's and Rodinia's streamcluster, with the same arguments and output
@@ -58,6 +61,7 @@ impl Command {
     fn execute(self, invocation: &Invocation<'_>) -> Result<(), Failure> {
         match self {
             Self::Devices => devices::execute(invocation),
+            Self::Cluster(arguments) => cluster::execute(&arguments, invocation),
             Self::Nqueens(arguments) => nqueens::execute(&arguments, invocation),
             Self::Streamcluster(arguments) => streamcluster::execute(&arguments, invocation),
             Self::SvmTrain(arguments) => svm::train::execute(&arguments, invocation),

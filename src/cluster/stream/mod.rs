@@ -74,6 +74,11 @@ impl Clusterer {
         self.options().dim
     }
 
+    /// The most centres that it can give.
+    pub fn k_max(&self) -> usize {
+        self.options().k_max
+    }
+
     /// The rows so far, those of merged summaries included.
     pub fn rows(&self) -> u64 {
         self.stream.rows()

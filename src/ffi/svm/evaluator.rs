@@ -2,7 +2,7 @@
 
 use super::{
     model::kw_svm_model,
-    rows::{Rows, kw_svm_row, kw_svm_rows, optional_output, read_row},
+    rows::{Rows, kw_svm_row, kw_svm_rows, read_row},
 };
 use crate::{
     ffi::{
@@ -50,9 +50,13 @@ pub unsafe extern "C" fn kw_svm_evaluator_predict(
         let evaluator = &arguments::reference(evaluator, "evaluator")?.0;
         let (model, rows) = (evaluator.model(), Rows::read(rows, "rows")?.matrix);
         let outputs = Outputs {
-            labels: optional_output(labels, rows.rows(), "labels")?,
-            decisions: optional_output(decisions, area(rows.rows(), model.outputs())?, "decisions")?,
-            probabilities: optional_output(probabilities, area(rows.rows(), model.probabilities())?, "probabilities")?,
+            labels: arguments::optional_output(labels, rows.rows(), "labels")?,
+            decisions: arguments::optional_output(decisions, area(rows.rows(), model.outputs())?, "decisions")?,
+            probabilities: arguments::optional_output(
+                probabilities,
+                area(rows.rows(), model.probabilities())?,
+                "probabilities",
+            )?,
         };
         with_run(run, |run| evaluator.predict_into(rows, outputs, run))
     })
@@ -71,8 +75,9 @@ pub unsafe extern "C" fn kw_svm_evaluator_predict_row(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         let (evaluator, label) = (&arguments::reference(evaluator, "evaluator")?.0, arguments::output(label, "label")?);
-        let decisions = optional_output(decisions, evaluator.model().outputs(), "decisions")?;
-        let probabilities = optional_output(probabilities, evaluator.model().probabilities(), "probabilities")?;
+        let decisions = arguments::optional_output(decisions, evaluator.model().outputs(), "decisions")?;
+        let probabilities =
+            arguments::optional_output(probabilities, evaluator.model().probabilities(), "probabilities")?;
         label.write(evaluator.predict_row(read_row(row, "row")?, decisions, probabilities)?);
         Ok(())
     })

@@ -5,5 +5,4 @@ mod kernel;
 mod model;
 mod params;
 mod rows;
-mod text;
 mod training;

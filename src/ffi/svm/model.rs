@@ -5,11 +5,11 @@ use std::ffi::c_char;
 use super::{
     params::{kw_svm_kernel_params, read_kernel},
     rows::{Rows, kw_svm_rows, start_of, view_of},
-    text::{hand_over, text_output},
 };
 use crate::{
     ffi::{
         arguments::{self, Growable},
+        memory::{hand_over, owned_output},
         run::{kw_run, with_run},
         status::{guard, kw_status},
     },
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn kw_svm_model_from_memory(
     })
 }
 
-/// Gives the text of the model's file, for kw_svm_text_free, and its length without the final NUL.
+/// Gives the text of the model's file, for kw_free, and its length without the final NUL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_svm_model_to_memory(
     model: *const kw_svm_model,
@@ -167,7 +167,7 @@ pub unsafe extern "C" fn kw_svm_model_to_memory(
 ) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
-        let (text, length) = (text_output(text, "text")?, arguments::output(length, "length")?);
+        let (text, length) = (owned_output(text, "text")?, arguments::output(length, "length")?);
         let bytes = with_run(run, |run| libsvm::model_text(&arguments::reference(model, "model")?.model, run))?;
         length.write(bytes.len());
         *text = hand_over(bytes)?;

@@ -81,15 +81,6 @@ pub(super) unsafe fn required<T: Growable>(pointer: *const T, name: &str) -> Res
     unsafe { arguments::options(pointer, name) }
 }
 
-/// An output array that the caller may leave out.
-///
-/// # Safety
-/// As for [`arguments::slice_mut`].
-pub(super) unsafe fn optional_output<'a, T>(pointer: *mut T, len: usize, name: &str) -> Result<Option<&'a mut [T]>> {
-    // SAFETY: the caller's promise is the one that `slice_mut` needs.
-    (!pointer.is_null()).then(|| unsafe { arguments::slice_mut(pointer, len, name) }).transpose()
-}
-
 fn index_base(base: usize) -> Result<IndexBase> {
     match base {
         0 => Ok(IndexBase::Zero),

@@ -8,13 +8,13 @@ use std::{
 use super::{
     model::kw_svm_model,
     params::{kw_svm_params, read_params},
-    rows::{Rows, kw_svm_rows, optional_output, required},
-    text::{hand_over, text_output},
+    rows::{Rows, kw_svm_rows, required},
 };
 use crate::{
     Result, Run,
     ffi::{
         arguments::{self, Growable},
+        memory::{hand_over, owned_output},
         run::{kw_run, with_run},
         status::{guard, kw_status, set_text, text_of},
     },
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn kw_svm_cross_validate(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         let rows = Rows::read(rows, "rows")?;
-        let predictions = optional_output(predictions, rows.matrix.rows(), "predictions")?;
+        let predictions = arguments::optional_output(predictions, rows.matrix.rows(), "predictions")?;
         let fill = arguments::growable_output(score, "score")?;
         let found =
             with_job(&rows, params, run, |problem, params, run| svm::cross_validate(problem, params, folds, run))?;
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn kw_svm_cross_validate(
 ///
 /// The point of cs[c] and gammas[g] has the number g * c_count + c. `scores` takes each point's accuracy from 0 to 1,
 /// or its mean squared error for regression. `best` takes the number of the best point. `heat_map_svg` is NULL, or takes
-/// an SVG picture of the scores, for kw_svm_text_free.
+/// an SVG picture of the scores, for kw_free.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_svm_grid_search(
     rows: *const kw_svm_rows,
@@ -152,7 +152,7 @@ pub unsafe extern "C" fn kw_svm_grid_search(
 ) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
-        let picture = (!heat_map_svg.is_null()).then(|| text_output(heat_map_svg, "heat_map_svg")).transpose()?;
+        let picture = (!heat_map_svg.is_null()).then(|| owned_output(heat_map_svg, "heat_map_svg")).transpose()?;
         let grid = required(grid, "grid")?;
         let cs = arguments::slice(grid.cs, grid.c_count, "cs")?;
         let gammas = arguments::slice(grid.gammas, grid.gamma_count, "gammas")?;

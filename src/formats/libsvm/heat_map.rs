@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::number::General;
+use crate::formats::svg::{escape, shorten};
 use crate::svm::{Grid, GridPoint, Task};
 
 const CELL_WIDTH: usize = 64;
@@ -198,17 +199,4 @@ fn colour(shade: f64) -> String {
     let [red, green, blue] =
         [0, 1, 2].map(|part| (from[part] + (to[part] - from[part]) * (position - below as f64)).round() as u8);
     format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
-fn shorten(text: &str, length: usize) -> String {
-    match text.char_indices().nth(length) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-fn escape(text: &str) -> String {
-    // XML has no spelling at all for most control characters.
-    let forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-    text.replace(forbidden, " ").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -13,7 +13,6 @@ internal static unsafe partial class Native
     [DllImport(Library)] internal static extern int kw_svm_cross_validate(in SvmRowsFields rows, in SvmParamsFields parameters, nuint folds, IntPtr run, double* predictions, ref SvmScoreFields score);
     [DllImport(Library)] internal static extern int kw_svm_grid_search(in SvmRowsFields rows, in SvmParamsFields parameters, in SvmGridFields grid, IntPtr run, double* scores, out nuint best, out byte* heatMap);
     [DllImport(Library)] internal static extern byte* kw_svm_last_warnings();
-    [DllImport(Library)] internal static extern void kw_svm_text_free(byte* text);
 
     [DllImport(Library)] internal static extern int kw_svm_model_from_vectors(in SvmRowsFields vectors, double[] coefficients, double bias, in SvmKernelFields kernel, out SvmModelHandle model);
     [DllImport(Library)] internal static extern int kw_svm_model_load(byte[] path, IntPtr run, out SvmModelHandle model);

@@ -57,7 +57,7 @@ public static unsafe class Svm
         }
         finally
         {
-            Native.kw_svm_text_free(picture);
+            Native.kw_free(picture);
         }
     }
 

@@ -117,7 +117,7 @@ public sealed unsafe class SvmModel : IDisposable
         }
         finally
         {
-            Native.kw_svm_text_free(text);
+            Native.kw_free(text);
         }
     }
 

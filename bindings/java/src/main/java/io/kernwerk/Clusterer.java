@@ -1,0 +1,160 @@
+package io.kernwerk;
+
+/**
+ * Clusters a stream of points under the k-means objective, in bounded memory. Points are rows of {@code dim} values, one
+ * after another. The same rows and seed give the same bits, however they are cut into batches. A call that fails changes
+ * nothing.
+ */
+public final class Clusterer implements AutoCloseable {
+    static {
+        NativeLibrary.load();
+    }
+
+    private final NativeHandle handle;
+    private final RunOptions run;
+
+    /** What a clusterer is to find. Objects are immutable. */
+    public static final class Options {
+        private final int dim;
+        private final int k;
+        private final int kMax;
+        private final long seed;
+        private final int summarySize;
+
+        /** Exactly {@code k} centres for points of {@code dim} coordinates, with the seed 0. */
+        public Options(int dim, int k) {
+            this(dim, k, k, 0, 0);
+        }
+
+        private Options(int dim, int k, int kMax, long seed, int summarySize) {
+            this.dim = dim;
+            this.k = k;
+            this.kMax = kMax;
+            this.seed = seed;
+            this.summarySize = summarySize;
+        }
+
+        /** Returns a copy that allows up to this many centres, and takes the number that separates clusters best. */
+        public Options upTo(int most) {
+            return new Options(dim, k, most, seed, summarySize);
+        }
+
+        /** Returns a copy with this seed. */
+        public Options withSeed(long value) {
+            return new Options(dim, k, kMax, value, summarySize);
+        }
+
+        /** Returns a copy whose summary shrinks to this many cells. 0 means 16 for each centre, and at least 512. */
+        public Options withSummarySize(int cells) {
+            return new Options(dim, k, kMax, seed, cells);
+        }
+    }
+
+    /** Makes an empty clusterer with the default run. */
+    public Clusterer(Options options) {
+        this(options, RunOptions.defaults());
+    }
+
+    /** Makes an empty clusterer. All its calls use {@code run}. */
+    public Clusterer(Options options, RunOptions run) {
+        this(create(options.dim, options.k, options.kMax, options.seed, options.summarySize, run), run);
+    }
+
+    private Clusterer(long address, RunOptions run) {
+        this.handle = new NativeHandle(address);
+        this.run = run;
+    }
+
+    /** Returns the clusterer that {@link #save} gave these bytes for. */
+    public static Clusterer load(byte[] saved, RunOptions run) {
+        return new Clusterer(restore(saved, run), run);
+    }
+
+    /** Returns the coordinates in a point. */
+    public int dim() {
+        return handle.call(address -> (int) sizeOf(address, false, run));
+    }
+
+    /** Returns the rows so far, those of merged summaries included. */
+    public long rows() {
+        return handle.call(address -> sizeOf(address, true, run));
+    }
+
+    /** Adds points that each count once. */
+    public void push(float[] points) {
+        push(points, null);
+    }
+
+    /** Adds points with a weight of 0 or more for each, or with null for 1. */
+    public void push(float[] points, double[] weights) {
+        handle.run(address -> feed(address, points, weights, false, run));
+    }
+
+    /** Returns the centres of the rows so far. An empty stream has none. */
+    public Clustering clustering() {
+        return handle.call(address -> centresOf(address, run));
+    }
+
+    /** Returns the index of each point's nearest centre. */
+    public int[] assign(float[] points) {
+        return assign(points, null);
+    }
+
+    /** Like {@link #assign(float[])}, and fills {@code distances} with the squared distances unless it is null. */
+    public int[] assign(float[] points, float[] distances) {
+        return handle.call(address -> nearest(address, points, distances, run));
+    }
+
+    /**
+     * Makes up to {@code mostPasses} of Lloyd's steps over all rows of the stream, until one saves less than 0.01% of the
+     * cost, and returns the number made. The weights may be null. The next push undoes the refinement.
+     */
+    public int refine(float[] points, double[] weights, int mostPasses) {
+        return handle.call(address -> refineOver(address, points, weights, mostPasses, run));
+    }
+
+    /** Takes the next rows of a second reading of the stream, for {@link #finishPass}. The weights may be null. */
+    public void pushAgain(float[] points, double[] weights) {
+        handle.run(address -> feed(address, points, weights, true, run));
+    }
+
+    /** Makes one of Lloyd's steps with the rows pushed again, and returns the share of the cost that it saved. */
+    public double finishPass() {
+        return handle.call(address -> endPass(address, run));
+    }
+
+    /** Returns the options and the summary as bytes. Refined centres are not part of them. */
+    public byte[] save() {
+        return handle.call(address -> store(address, run));
+    }
+
+    /** Adds the rows of a saved clusterer, numbered as if they had been pushed now. */
+    public void merge(byte[] saved) {
+        handle.run(address -> absorb(address, saved, run));
+    }
+
+    @Override
+    public void close() {
+        handle.close();
+    }
+
+    private static native long create(int dim, int k, int kMax, long seed, int cells, RunOptions run);
+
+    private static native long restore(byte[] saved, RunOptions run);
+
+    private static native long sizeOf(long address, boolean inRows, RunOptions run);
+
+    private static native void feed(long address, float[] points, double[] weights, boolean again, RunOptions run);
+
+    private static native Clustering centresOf(long address, RunOptions run);
+
+    private static native int[] nearest(long address, float[] points, float[] distances, RunOptions run);
+
+    private static native int refineOver(long address, float[] points, double[] weights, int passes, RunOptions run);
+
+    private static native double endPass(long address, RunOptions run);
+
+    private static native byte[] store(long address, RunOptions run);
+
+    private static native void absorb(long address, byte[] saved, RunOptions run);
+}

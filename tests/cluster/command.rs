@@ -1,0 +1,95 @@
+//! `kernwerk cluster` and the files that it reads.
+
+use std::{fs, io::Write, process::Stdio};
+
+use crate::support::{Backend, CPU, Trial, both, once, stderr_of, stdout_of};
+
+pub fn cases() -> Vec<Trial> {
+    both!(it_writes_centres_labels_and_a_picture)
+        .into_iter()
+        .chain(once!(every_form_of_a_file_reads_the_same, faults_name_their_place))
+        .collect()
+}
+
+const POINTS: [f32; 8] = [0.5, 1.0, 10.0, -20.0, 1.5, 3.0, 12.0, -22.5];
+const CENTRES: &str = "1,2\n11,-21.25\n";
+
+fn npy(kind: &str, order: &str, shape: &str, values: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let header = format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': ({shape}), }}\n");
+    [&b"\x93NUMPY\x01\x00"[..], &[header.len() as u8, 0], header.as_bytes()]
+        .concat()
+        .into_iter()
+        .chain(values)
+        .collect()
+}
+
+fn it_writes_centres_labels_and_a_picture(backend: Backend) {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut command, read) = (backend.command(), |name| fs::read_to_string(folder.path().join(name)).unwrap());
+    command.current_dir(&folder).args("cluster --k 2 --centres c --labels l --plot p".split(' '));
+    let mut piped = command.arg("-").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    piped.stdin.take().unwrap().write_all(b"0.5,1\n10,-20\n1.5,3\n12,-22.5").unwrap();
+    assert!(piped.wait_with_output().unwrap().stdout.starts_with(b"k 2, rows 4, cost 7.625\ncentre 0: 2 rows"));
+    assert_eq!((&*read("c"), &*read("l"), read("p").matches("<circle").count()), (CENTRES, "0\n1\n0\n1\n", 6));
+
+    fs::write(folder.path().join("<a&b>"), "1 2 3\n1 2 3\n").unwrap();
+    stdout_of(backend.command().current_dir(&folder).args("cluster <a&b> --k 2 --plot p".split(' ')));
+    assert!(read("p").contains("&lt;a&amp;b&gt;") && !read("p").contains("NaN"));
+}
+
+fn every_form_of_a_file_reads_the_same() {
+    let texts = [
+        "\u{feff}x,y\r\n0.5,1\r\n10,-20\r\n\r\n1.5,3\r\n12,-22.5\r\n,\r\n",
+        "Survey of 2026\n\nx;y\n0,5;1\n10;\u{2212}20\n1,5;3\n12;-22,5\n",
+        "sep=;\n0.5;1;\n10;-20;\n1.5;3;\n12;-22.5;\n",
+        "# x y\n  5e-1   1.0\n 10  -20\n1.5 +3\n12 -22.5\n",
+        "name\tx\ty\n\"a\tb\"\t0.5\t1\nc\t10\t-20\nd\t1.5\t3\ne\t12\t-22.5\n",
+        ",0,1\n0,0.5,1\n1,10,-20\n2,1.5,3\n3,12,-22.5\n",
+        "\"0.5\", \"1\"\r10, -20\r1.5, 3\r12, -22.5",
+    ];
+    let by_column = [0, 2, 4, 6, 1, 3, 5, 7].map(|at| f64::from(POINTS[at]));
+    let binaries = [
+        POINTS.iter().flat_map(|value| value.to_ne_bytes()).collect(),
+        npy("<f4", "False", "4, 2", POINTS.iter().flat_map(|value| value.to_le_bytes())),
+        npy(">f8", "True", "4, 2", by_column.iter().flat_map(|value| value.to_be_bytes())),
+        npy(
+            "<f2",
+            "False",
+            "4, 2",
+            [0x3800u16, 0x3C00, 0x4900, 0xCD00, 0x3E00, 0x4200, 0x4A00, 0xCDA0].map(u16::to_le_bytes).concat(),
+        ),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (bytes, flags) in
+        texts.map(|text| (text.into(), "")).into_iter().chain(binaries.map(|bytes: Vec<u8>| (bytes, " --dim 2")))
+    {
+        fs::write(folder.path().join("in"), &bytes).unwrap();
+        stdout_of(CPU.command().current_dir(&folder).args(format!("cluster in --k 2 --centres out{flags}").split(' ')));
+        assert_eq!(
+            fs::read_to_string(folder.path().join("out")).unwrap(),
+            CENTRES,
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+}
+
+fn faults_name_their_place() {
+    let folder = tempfile::tempdir().unwrap();
+    for (bytes, cause) in [
+        (b"".to_vec(), "no rows"),
+        (b"x,y\n1,2\n\n3,nan\n".to_vec(), "line 4, column 2"),
+        (b"1,oops\n3,4\n5,6".to_vec(), "line 1, column 2"),
+        (b"1,2\n3,4\n5,6\n7".to_vec(), "line 4 has 1 fields"),
+        (b"1,2\n3,1e30\n".to_vec(), "row 1 holds"),
+        (vec![0, 0, 128, 63], "--dim"),
+        (npy("<f4", "False", "99999999999, 2", [0; 8]), "cut short"),
+        (npy("<f4", "False", "3, 0", []), "dim is 0"),
+        (npy("<c8", "False", "1, 1", [0; 8]), "real numbers"),
+    ] {
+        fs::write(folder.path().join("in"), bytes).unwrap();
+        let message =
+            stderr_of(CPU.command().current_dir(&folder).args("cluster in --k 2 --centres out".split(' ')), 1);
+        assert!(message.contains(cause) && !folder.path().join("out").exists(), "{message} lacks {cause}");
+    }
+}
