@@ -74,7 +74,9 @@ def main() -> None:
     report("kernwerk, ten times the points", points, lambda points: kernwerk(points, repeats=10), 10)
     report("kernwerk, k = 1000 under 2 GiB", points, lambda points: kernwerk(points, 1000, memory_limit=2 << 30))
     report("PyTorch, 20 Lloyd steps", points, lloyd)
-    report("MiniBatchKMeans", points, lambda points: MiniBatchKMeans(K, random_state=0).fit(points).cluster_centers_)
+    # Labels for all points would take most of its time.
+    mini_batch = MiniBatchKMeans(K, batch_size=4096, compute_labels=False, random_state=0)
+    report("MiniBatchKMeans", points, lambda points: mini_batch.fit(points).cluster_centers_)
 
 
 if __name__ == "__main__":

@@ -49,3 +49,10 @@ test-dotnet: build-dotnet-tests build-dotnet-demo
 	$(DOTNET) build/dotnet/tests/Kernwerk.Tests.dll $(ONLY)
 	$(call dotnet_build,bindings/dotnet/Kernwerk.Tests,tests-netstandard) -p:KernwerkFramework=netstandard2.0
 	$(DOTNET) build/dotnet/tests-netstandard/Kernwerk.Tests.dll $(ONLY)
+
+# make bench-latency MODEL=a9a.model ROWS=a9a.t
+.PHONY: bench-latency
+bench-latency: build-java-demo $(DOTNET_TOOLS)
+	$(JAVA) -Dkernwerk.library=$(LIBRARY) -cp $(JAVA_CLASSES) benches/latency/Latency.java $(MODEL) $(ROWS)
+	$(call dotnet_build,benches/latency,latency)
+	$(DOTNET) build/dotnet/latency/Latency.dll $(MODEL) $(ROWS)

@@ -1,7 +1,7 @@
 // Counts a board's solutions without backtracking: see src/nqueens/halves.rs for units, halves and keys.
 #include "pairs.cuh"
 
-constexpr u32 MOST_THREADS = 512;
+constexpr u32 MOST_THREADS = 1024;
 
 // A warp tries every order of one subset of the columns in one quarter's rows. Grid: (subsets / 8, quarters).
 extern "C" __global__ void fill_tables(const __grid_constant__ Squares squares, const __grid_constant__ Sizes sizes,
@@ -33,19 +33,18 @@ extern "C" __global__ void fill_tables(const __grid_constant__ Squares squares, 
     if (lane() == 0) tables.counts[quarter][subset] = count;
 }
 
-// Each block takes one unit after another. Its dynamic shared memory holds the table of a tile.
-extern "C" __global__ void __launch_bounds__(MOST_THREADS, 2)
+// Each block takes one unit after another. Its dynamic shared memory holds the table of a tile, and then the trays.
+extern "C" __global__ void __launch_bounds__(MOST_THREADS)
     count_units(const __grid_constant__ Shape shape, const __grid_constant__ Chunks chunks,
                 const __grid_constant__ Tables tables, const Work work) {
     extern __shared__ uint4 table[];
-    __shared__ Tray trays[MOST_THREADS / 32];
     __shared__ ListState lists;
     __shared__ TileState tile;
     __shared__ u32 units[2];
 
     u64* const probing = work.lists + 2ull * work.capacity * blockIdx.x;
     u64* const tiled = probing + work.capacity;
-    Tray& tray = trays[warp()];
+    Tray& tray = reinterpret_cast<Tray*>(table + 8 * chunks.entries)[warp()];
     const u32 rows = shape.quarter_rows[0] + shape.quarter_rows[1], all = (1u << shape.columns) - 1;
     const u32 splits[2] = {BINOMIALS.of[rows][shape.quarter_rows[0]], BINOMIALS.of[shape.columns - rows][shape.quarter_rows[2]]};
     u64 found = 0;

@@ -20,7 +20,9 @@ static COUNT: Module = module!("nqueens_count", "75");
 
 /// An entry of the table has a bit for each of a tile's 1024 keys.
 const ENTRY_BYTES: usize = 128;
-/// More than `count_units` takes of shared memory by itself.
+/// A thread's share of its warp's tray.
+const TRAY_BYTES_EACH: usize = 16;
+/// More than `count_units` takes of shared memory besides the table.
 const FIXED_SHARED_BYTES: usize = 20 << 10;
 /// A list has room for the most that so many splits of a half's columns can give.
 const SPLITS_IN_A_LIST: usize = 8;
@@ -86,6 +88,7 @@ impl CudaCounter {
         let (threads, shared) =
             (chunks.entries.next_power_of_two().clamp(128, 512) as usize, chunks.entries as usize * ENTRY_BYTES);
         let threads = std::env::var("KW_THREADS").map_or(threads, |n| n.parse().unwrap());
+        let shared = shared + threads * TRAY_BYTES_EACH;
         let blocks = self.gpu.resident_blocks(self.count_units, threads, shared)?.min(piece.count as usize);
 
         let orders = shape.quarter_rows.map(|rows| factorial(rows as usize));

@@ -13,6 +13,7 @@ use once_cell::sync::OnceCell;
 use super::{
     driver::{self, call},
     kernel::Loaded,
+    staging::Staging,
 };
 use crate::{
     Result,
@@ -49,6 +50,7 @@ pub(super) struct Context {
     pub(super) info: &'static GpuInfo,
     pub(super) max_shared_bytes: u32,
     pub(super) loaded: Mutex<Loaded>,
+    pub(super) staging: Staging,
 }
 
 // SAFETY: the driver's contexts, modules and functions may be used from any thread.
@@ -84,7 +86,7 @@ impl Context {
         // SAFETY: the pointer is to a live handle.
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut handle, device)) }
             .map_err(|error| error.at(format_args!("cannot start cuda:{index}")))?;
-        Ok(Self { handle, info, max_shared_bytes, loaded: Mutex::default() })
+        Ok(Self { handle, info, max_shared_bytes, loaded: Mutex::default(), staging: Staging::default() })
     }
 
     /// Runs `calls` with this context current, and then gives the thread back the context it had.

@@ -7,6 +7,7 @@ mod event;
 mod graph;
 mod kernel;
 mod pinned;
+mod staging;
 mod stream;
 mod transfer;
 

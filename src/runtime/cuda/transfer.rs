@@ -23,6 +23,9 @@ impl Gpu {
     /// Copies `values` into `buffer` from `offset` on, after the queued work. They may be reused once this returns.
     pub(crate) fn write<T: Pod>(&self, buffer: &Buffer<T>, offset: usize, values: &[T]) -> Result<()> {
         let Some((start, bytes)) = buffer.span(offset, values.len()) else { return Ok(()) };
+        if self.write_staged(buffer, offset, values)? {
+            return Ok(());
+        }
         // SAFETY: both ranges hold `bytes`. The wait matters if the caller's memory is pinned: the driver then
         // returns before it has read it.
         self.enter(|stream| unsafe {
