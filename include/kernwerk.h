@@ -24,6 +24,42 @@
 #include <stdint.h>
 
 /**
+ * Edge rule: a neighbour outside the grid is the cell on the opposite side.
+ */
+#define KW_FIELD_TORUS 0
+
+/**
+ * Edge rule: it is the nearest cell.
+ */
+#define KW_FIELD_CLAMP 1
+
+/**
+ * Edge rule: it is the cell itself.
+ */
+#define KW_FIELD_KEEP 2
+
+/**
+ * Edge rule: it is zero.
+ */
+#define KW_FIELD_SINK 3
+
+/**
+ * Direction: to the largest of the eight neighbours, from 0 to 315 degrees. Of equals the lowest angle wins. Walls and
+ * cells outside a grid that does not wrap take no part.
+ */
+#define KW_FIELD_MAXIMUM 0
+
+/**
+ * Direction: likewise to the smallest.
+ */
+#define KW_FIELD_MINIMUM 1
+
+/**
+ * Direction: up the Sobel gradient, from -180 to 180 degrees, truncated.
+ */
+#define KW_FIELD_SOBEL 2
+
+/**
  * Changes only if a program built against an earlier header would stop working.
  */
 #define KW_ABI_VERSION 1
@@ -154,6 +190,12 @@ typedef enum kw_status {
  * they are cut into batches. A call that fails changes nothing. It keeps the device of the run that made it.
  */
 typedef struct kw_cluster kw_cluster;
+
+/**
+ * A grid of floats in which cell (x, y) is number y * width + x. The CPU and the GPU give the same bits. On a GPU,
+ * changes and steps are queued, and what reads the field waits for them.
+ */
+typedef struct kw_field kw_field;
 
 /**
  * What pgain keeps between calls: a copy of the coordinates, and the distances computed from them.
@@ -302,6 +344,36 @@ typedef struct kw_gpu_info {
    */
   uint32_t compute_minor;
 } kw_gpu_info;
+
+/**
+ * A field's shape and rules. Zero is the default of the last three.
+ */
+typedef struct kw_field_options {
+  /**
+   * sizeof(kw_field_options).
+   */
+  size_t size;
+  /**
+   * The cells in a row.
+   */
+  size_t width;
+  /**
+   * The rows.
+   */
+  size_t height;
+  /**
+   * KW_FIELD_TORUS or another edge rule.
+   */
+  int32_t edges;
+  /**
+   * The neighbours that diffusion reaches: 8 (or 0), or 4.
+   */
+  uint32_t neighbours;
+  /**
+   * Not 0 to make cells that hold -1 walls, which neither give, receive nor evaporate.
+   */
+  uint64_t walls;
+} kw_field_options;
 
 /**
  * A square of a board. Rows and columns count from 0.
@@ -946,6 +1018,116 @@ const char *kw_last_device(void);
  * Why this thread's last job ran on the CPU, or "" if it did not. Valid until the thread calls this function again.
  */
 const char *kw_last_why_no_gpu(void);
+
+/**
+ * Makes a field of zeros on the run's device, with both rates at 0.5.
+ */
+enum kw_status kw_field_create(const struct kw_field_options *options,
+                               const struct kw_run *run,
+                               struct kw_field **field);
+
+/**
+ * Sets the shares, from 0 to 1, that a cell gives to its neighbours and then loses in each later step. With one of
+ * them 0, a step does the other alone.
+ */
+enum kw_status kw_field_set_rates(struct kw_field *field, float diffusion, float evaporation);
+
+/**
+ * Diffuses and then evaporates, `steps` times. Of `run`, only the progress callback is used.
+ */
+enum kw_status kw_field_step(struct kw_field *field, uint64_t steps, const struct kw_run *run);
+
+/**
+ * Steps `count` fields side by side, and waits for all their work. With 0 steps it only waits.
+ */
+enum kw_status kw_field_step_all(struct kw_field *const *fields,
+                                 size_t count,
+                                 uint64_t steps,
+                                 const struct kw_run *run);
+
+/**
+ * Replaces all cells.
+ */
+enum kw_status kw_field_write(struct kw_field *field, const float *values);
+
+/**
+ * Copies out all cells.
+ */
+enum kw_status kw_field_read(struct kw_field *field, float *values);
+
+/**
+ * Makes `cells` the field's own until it is freed, for code that reads and writes them between calls. They take its
+ * values now, each later call starts from what they hold, and a step has ended in them when it returns. On a GPU that
+ * moves the grid there and back. They may not be passed to another call.
+ */
+enum kw_status kw_field_attach(struct kw_field *field, float *cells);
+
+/**
+ * Adds each amount to its cell, one after another. Walls take nothing.
+ */
+enum kw_status kw_field_deposit(struct kw_field *field,
+                                const int32_t *xs,
+                                const int32_t *ys,
+                                const float *amounts,
+                                size_t count);
+
+/**
+ * Gives each cell its value. Of several for one cell, the last stays.
+ */
+enum kw_status kw_field_set(struct kw_field *field,
+                            const int32_t *xs,
+                            const int32_t *ys,
+                            const float *values,
+                            size_t count);
+
+/**
+ * Gives the value of each cell.
+ */
+enum kw_status kw_field_sample(struct kw_field *field,
+                               const int32_t *xs,
+                               const int32_t *ys,
+                               float *values,
+                               size_t count);
+
+/**
+ * Gives the direction of this `kind` at each cell, in degrees from the x axis towards the y axis.
+ */
+enum kw_status kw_field_directions_at(struct kw_field *field,
+                                      int32_t kind,
+                                      const int32_t *xs,
+                                      const int32_t *ys,
+                                      int32_t *degrees,
+                                      size_t count);
+
+/**
+ * Gives the direction at every cell.
+ */
+enum kw_status kw_field_directions(struct kw_field *field, int32_t kind, int32_t *degrees);
+
+/**
+ * Gives for every cell the mean of the square that reaches `radius` cells from it. The square wraps on a torus and is
+ * cut off otherwise. Cells that hold -1 are passed over, and where all do, the output stays as it was.
+ */
+enum kw_status kw_field_window_mean(struct kw_field *field, size_t radius, float *means);
+
+/**
+ * Like kw_field_window_mean for angles in radians. An empty square gives -1.
+ */
+enum kw_status kw_field_circular_mean(struct kw_field *field, size_t radius, float *means);
+
+/**
+ * Gives figures over all cells but the walls, and the steps made so far. Each output may be NULL.
+ */
+enum kw_status kw_field_statistics(struct kw_field *field,
+                                   float *minimum,
+                                   float *maximum,
+                                   double *sum,
+                                   uint64_t *steps);
+
+/**
+ * Releases a field.
+ */
+void kw_field_free(struct kw_field *field);
 
 /**
  * Releases text or bytes that a function has handed over.

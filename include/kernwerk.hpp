@@ -5,6 +5,7 @@
 #include "kernwerk/cluster.hpp"
 #include "kernwerk/clusterer.hpp"
 #include "kernwerk/core.hpp"
+#include "kernwerk/field.hpp"
 #include "kernwerk/nqueens.hpp"
 #include "kernwerk/svm.hpp"
 

@@ -44,7 +44,7 @@ def add_rust(release: Path, folder: Path) -> None:
 
 
 def add_java(folder: Path) -> None:
-    modules = "--add-modules=java.base,java.logging,java.management"
+    modules = "--add-modules=java.base,java.logging,jdk.management"
     trimmed = ["--strip-java-debug-attributes", "--no-header-files", "--no-man-pages"]
     output_of(Path(os.environ["JAVA_HOME"], "bin/jlink"), modules, *trimmed, "--output", folder / "runtime")
     machine = folder / "runtime/lib/server/libjvm.so"

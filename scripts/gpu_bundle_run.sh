@@ -25,7 +25,10 @@ for part in "$@"; do
         step "Java demo" "${java[@]}" Demo
         step "C# demo" "$here/dotnet/dotnet" "$here/dotnet/demo/Demo.dll"
         ;;
-    bench) for program in "$here"/bench/*; do step "bench ${program##*/}" "$program"; done ;;
+    bench)
+        for program in "$here"/bench/*; do step "bench ${program##*/}" "$program"; done
+        step "bench tick" env KERNWERK_DEVICE=cuda "${java[@]}" FieldTick
+        ;;
     *) failed+=("no such part: $part") ;;
     esac
 done

@@ -7,6 +7,7 @@
 pub mod cluster;
 mod error;
 mod ffi;
+pub mod field;
 mod guard;
 mod jni;
 pub mod nqueens;

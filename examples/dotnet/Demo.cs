@@ -8,6 +8,7 @@ Show("Stream", ClusterExample.Original);
 Show("Clusterer", ClustererExample.Run);
 Show("SVM", SvmExample.Run);
 Show("KMLib", KMLibExample.Run);
+Show("Field", FieldExample.Run);
 
 static void Show(string engine, Func<RunOptions, string> example)
 {

@@ -11,6 +11,7 @@ public final class Demo {
         show("Stream", ClusterExample::streamcluster);
         show("Clusterer", ClustererExample::run);
         show("SVM", SvmExample::run);
+        show("Field", Ants::run);
     }
 
     private static void show(String engine, Function<RunOptions, String> example) {

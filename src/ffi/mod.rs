@@ -11,6 +11,7 @@ mod cluster;
 /// cbindgen:ignore
 pub(crate) mod compat;
 mod devices;
+mod field;
 mod memory;
 mod nqueens;
 mod run;

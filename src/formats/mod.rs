@@ -4,6 +4,8 @@ mod atomic;
 pub mod csv;
 pub mod libsvm;
 pub mod npy;
+#[cfg(feature = "cli")]
+pub mod picture;
 pub mod points;
 pub mod raw;
 pub mod scatter;

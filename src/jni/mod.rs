@@ -6,6 +6,7 @@
 mod cluster;
 mod convert;
 mod devices;
+mod field;
 mod guard;
 mod handle;
 mod nqueens;

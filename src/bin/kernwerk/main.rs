@@ -5,6 +5,7 @@
 
 mod cluster;
 mod devices;
+mod field;
 mod interrupt;
 mod invocation;
 mod nqueens;
@@ -45,6 +46,8 @@ enum Command {
     Devices,
     /// Find k-means centres for the points of a file or a pipe
     Cluster(cluster::Arguments),
+    /// Let a grid of values diffuse and evaporate
+    Field(field::Arguments),
     /// Count or list the ways to place N queens
     Nqueens(nqueens::Arguments),
     /// Run PARSEC's and Rodinia's streamcluster, with the same arguments and output
@@ -62,6 +65,7 @@ impl Command {
         match self {
             Self::Devices => devices::execute(invocation),
             Self::Cluster(arguments) => cluster::execute(&arguments, invocation),
+            Self::Field(arguments) => field::execute(&arguments, invocation),
             Self::Nqueens(arguments) => nqueens::execute(&arguments, invocation),
             Self::Streamcluster(arguments) => streamcluster::execute(&arguments, invocation),
             Self::SvmTrain(arguments) => svm::train::execute(&arguments, invocation),

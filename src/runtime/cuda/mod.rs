@@ -18,5 +18,5 @@ pub use driver::gpus;
 pub(crate) use event::Event;
 pub(crate) use graph::Graph;
 pub(crate) use kernel::{Argument, Kernel, Launch, Module, module};
-pub(crate) use pinned::Pinned;
+pub(crate) use pinned::{LockedPages, Pinned};
 pub(crate) use stream::Gpu;

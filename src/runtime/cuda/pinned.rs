@@ -93,3 +93,29 @@ impl<T> Drop for Pinned<T> {
         let _ = self.gpu.enter(|_| unsafe { call!(cuMemFreeHost(self.start.as_ptr().cast())) });
     }
 }
+
+/// Keeps someone else's memory page-locked. Dropping it waits for the stream that made it.
+pub(crate) struct LockedPages {
+    gpu: Gpu,
+    address: usize,
+}
+
+impl Gpu {
+    /// # Safety
+    /// `values` must outlive the result.
+    pub(crate) unsafe fn lock_pages<T>(&self, values: &[T]) -> Result<LockedPages> {
+        let start = values.as_ptr().cast_mut();
+        // SAFETY: the range is the caller's, who keeps it alive.
+        self.enter(|_| unsafe { call!(cuMemHostRegister_v2(start.cast(), size_of_val(values), 0)) })?;
+        Ok(LockedPages { gpu: self.clone(), address: start.expose_provenance() })
+    }
+}
+
+impl Drop for LockedPages {
+    fn drop(&mut self) {
+        let _ = self.gpu.synchronize();
+        // SAFETY: we locked this range, and the work queued on it has ended.
+        let _ =
+            self.gpu.enter(|_| unsafe { call!(cuMemHostUnregister(ptr::with_exposed_provenance_mut(self.address))) });
+    }
+}

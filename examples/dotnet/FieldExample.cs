@@ -1,0 +1,22 @@
+// Lets a scent spread, and follows it back to its source.
+using System;
+using Kernwerk;
+
+internal static class FieldExample
+{
+    public static string Run(RunOptions run)
+    {
+        using var field = new Field(512, 512, run: run);
+        field.SetRates(diffusion: 0.9f, evaporation: 0.001f);
+        field.Deposit([300], [200], [1e6f]);
+        field.Step(1000);
+        int[] x = [220], y = [260], degrees = [0];
+        for (int move = 0; move < 80; move++)
+        {
+            field.Directions(FieldDirection.Maximum, x, y, degrees);
+            x[0] += (int)Math.Round(Math.Cos(degrees[0] * Math.PI / 180));
+            y[0] += (int)Math.Round(Math.Sin(degrees[0] * Math.PI / 180));
+        }
+        return $"the scent of 300, 200 leads from 220, 260 to {x[0]}, {y[0]}";
+    }
+}

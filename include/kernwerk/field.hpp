@@ -1,0 +1,108 @@
+// Pheromone fields for C++. Include kernwerk.hpp.
+#ifndef KERNWERK_FIELD_HPP
+#define KERNWERK_FIELD_HPP
+
+#include "core.hpp"
+
+namespace kernwerk {
+
+/// A grid of floats that diffuse and evaporate. Each method does what the kw_field function of its name does.
+class field {
+public:
+    enum class edges : std::int32_t { torus, clamp, keep, sink };
+    enum class direction : std::int32_t { maximum, minimum, sobel };
+
+    struct options {
+        std::size_t width = 0, height = 0;
+        edges rule = edges::torus;
+        std::uint32_t neighbours = 8;
+        bool walls = false;
+    };
+
+    struct figures {
+        float minimum, maximum;
+        double sum;
+        std::uint64_t steps;
+    };
+
+    using coordinates = span<const std::int32_t>;
+
+    explicit field(const options& shape, const run_options& run = {}) : size_(shape.width * shape.height) {
+        const kw_field_options fields{sizeof fields, shape.width, shape.height, std::int32_t(shape.rule), shape.neighbours, shape.walls};
+        state_->handle.reset(detail::make<kw_field>(run, [&](auto job, auto made) { return kw_field_create(&fields, job, made); }));
+    }
+
+    void set_rates(float diffusion, float evaporation) { detail::check(kw_field_set_rates(get(), diffusion, evaporation)); }
+
+    void step(std::uint64_t steps = 1, const run_options& run = {}) {
+        detail::perform(run, [&](auto job) { return kw_field_step(get(), steps, job); });
+    }
+
+    static void step_all(const std::vector<field*>& fields, std::uint64_t steps = 1, const run_options& run = {}) {
+        std::vector<kw_field*> handles;
+        for (const field* each : fields) handles.push_back(each ? each->get() : nullptr);
+        detail::perform(run, [&](auto job) { return kw_field_step_all(handles.data(), handles.size(), steps, job); });
+    }
+
+    void deposit(coordinates xs, coordinates ys, span<const float> amounts) {
+        detail::check(kw_field_deposit(get(), xs.data(), ys.data(), amounts.data(), count(xs, ys, amounts.size())));
+    }
+    void set(coordinates xs, coordinates ys, span<const float> values) {
+        detail::check(kw_field_set(get(), xs.data(), ys.data(), values.data(), count(xs, ys, values.size())));
+    }
+    void sample(coordinates xs, coordinates ys, span<float> values) {
+        detail::check(kw_field_sample(get(), xs.data(), ys.data(), values.data(), count(xs, ys, values.size())));
+    }
+    void directions(direction kind, coordinates xs, coordinates ys, span<std::int32_t> degrees) {
+        detail::check(kw_field_directions_at(get(), std::int32_t(kind), xs.data(), ys.data(), degrees.data(), count(xs, ys, degrees.size())));
+    }
+
+    void directions(direction kind, span<std::int32_t> degrees) { detail::check(kw_field_directions(get(), std::int32_t(kind), whole(degrees))); }
+    void write(span<const float> values) { detail::check(kw_field_write(get(), whole(values))); }
+    void read(span<float> values) { detail::check(kw_field_read(get(), whole(values))); }
+    void window_mean(std::size_t radius, span<float> means) { detail::check(kw_field_window_mean(get(), radius, whole(means))); }
+    void circular_mean(std::size_t radius, span<float> means) { detail::check(kw_field_circular_mean(get(), radius, whole(means))); }
+
+    figures statistics() {
+        figures found{};
+        detail::check(kw_field_statistics(get(), &found.minimum, &found.maximum, &found.sum, &found.steps));
+        return found;
+    }
+
+    /// The cells, to read and write between calls, as after kw_field_attach. They live as long as the field.
+    span<float> cells() {
+        if (!state_ || state_->cells.empty()) {
+            std::vector<float> room(size_);
+            detail::check(kw_field_attach(get(), room.data()));
+            state_->cells = std::move(room);
+        }
+        return state_->cells;
+    }
+
+private:
+    /// Kept together, so that the handle always goes before the cells, even in an assignment.
+    struct state {
+        std::vector<float> cells;
+        detail::owner<kw_field, kw_field_free> handle;
+    };
+
+    kw_field* get() const noexcept { return state_ ? state_->handle.get() : nullptr; }
+
+    static std::size_t count(coordinates xs, coordinates ys, std::size_t values) {
+        detail::require(xs.size() == values && ys.size() == values, "there must be an x and a y for each value");
+        return values;
+    }
+
+    template <class T>
+    T* whole(span<T> values) const {
+        detail::require(values.size() == size_, "the array must have a value for each cell");
+        return values.data();
+    }
+
+    std::size_t size_;
+    std::unique_ptr<state> state_ = std::make_unique<state>();
+};
+
+}  // namespace kernwerk
+
+#endif

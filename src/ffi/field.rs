@@ -1,0 +1,282 @@
+//! Pheromone fields.
+
+use std::ptr::NonNull;
+
+use super::{
+    arguments::{self, Growable},
+    run::{kw_run, with_run},
+    status::{guard, kw_status},
+};
+use crate::{
+    Result,
+    error::{ensure, error},
+    field::{Field, Options},
+    runtime::Exclusive,
+};
+
+/// Edge rule: a neighbour outside the grid is the cell on the opposite side.
+pub const KW_FIELD_TORUS: i32 = 0;
+/// Edge rule: it is the nearest cell.
+pub const KW_FIELD_CLAMP: i32 = 1;
+/// Edge rule: it is the cell itself.
+pub const KW_FIELD_KEEP: i32 = 2;
+/// Edge rule: it is zero.
+pub const KW_FIELD_SINK: i32 = 3;
+
+/// Direction: to the largest of the eight neighbours, from 0 to 315 degrees. Of equals the lowest angle wins. Walls and
+/// cells outside a grid that does not wrap take no part.
+pub const KW_FIELD_MAXIMUM: i32 = 0;
+/// Direction: likewise to the smallest.
+pub const KW_FIELD_MINIMUM: i32 = 1;
+/// Direction: up the Sobel gradient, from -180 to 180 degrees, truncated.
+pub const KW_FIELD_SOBEL: i32 = 2;
+
+/// A field's shape and rules. Zero is the default of the last three.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kw_field_options {
+    /// sizeof(kw_field_options).
+    pub size: usize,
+    /// The cells in a row.
+    pub width: usize,
+    /// The rows.
+    pub height: usize,
+    /// KW_FIELD_TORUS or another edge rule.
+    pub edges: i32,
+    /// The neighbours that diffusion reaches: 8 (or 0), or 4.
+    pub neighbours: u32,
+    /// Not 0 to make cells that hold -1 walls, which neither give, receive nor evaporate.
+    pub walls: u64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only integers.
+unsafe impl Growable for kw_field_options {}
+
+/// A grid of floats in which cell (x, y) is number y * width + x. The CPU and the GPU give the same bits. On a GPU,
+/// changes and steps are queued, and what reads the field waits for them.
+pub struct kw_field(Exclusive<Field>);
+
+unsafe fn use_field(field: *mut kw_field, job: impl FnOnce(&mut Field) -> Result<()>) -> Result<()> {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe { arguments::reference(field, "field") }?.0.with(job)
+}
+
+unsafe fn whole<'a, T>(field: &Field, values: *mut T) -> Result<&'a mut [T]> {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe { arguments::slice_mut(values, field.size().0 * field.size().1, "the array of all cells") }
+}
+
+unsafe fn at_cells(
+    field: *mut kw_field,
+    xs: *const i32,
+    ys: *const i32,
+    count: usize,
+    job: impl FnOnce(&mut Field, &[i32], &[i32]) -> Result<()>,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        use_field(field, |field| job(field, arguments::slice(xs, count, "xs")?, arguments::slice(ys, count, "ys")?))
+    })
+}
+
+/// Makes a field of zeros on the run's device, with both rates at 0.5.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_create(
+    options: *const kw_field_options,
+    run: *const kw_run,
+    field: *mut *mut kw_field,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        arguments::create(field, "field", || {
+            let kw_field_options { width, height, edges, neighbours, walls, .. } =
+                arguments::options(options, "options")?;
+            let options = Options::new(width, height).edges(edges.try_into()?).walls(walls != 0);
+            let options = if neighbours == 0 { options } else { options.neighbours(neighbours) };
+            with_run(run, |run| Field::new(&options, run)).map(Exclusive::new).map(kw_field)
+        })
+    })
+}
+
+/// Sets the shares, from 0 to 1, that a cell gives to its neighbours and then loses in each later step. With one of
+/// them 0, a step does the other alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_set_rates(field: *mut kw_field, diffusion: f32, evaporation: f32) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe { use_field(field, |field| field.set_rates(diffusion, evaporation)) })
+}
+
+/// Diffuses and then evaporates, `steps` times. Of `run`, only the progress callback is used.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_step(field: *mut kw_field, steps: u64, run: *const kw_run) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe { use_field(field, |field| with_run(run, |run| field.step(steps, run))) })
+}
+
+/// Steps `count` fields side by side, and waits for all their work. With 0 steps it only waits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_step_all(
+    fields: *const *mut kw_field,
+    count: usize,
+    steps: u64,
+    run: *const kw_run,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let fields = arguments::slice(fields, count, "fields")?;
+        ensure!(fields.iter().all(|field| !field.is_null()), InvalidArgument, "a field is NULL");
+        let outcome = with_run(run, |run| {
+            fields.iter().try_for_each(|&field| use_field(field, |field| field.begin_steps(steps, run)))
+        });
+        fields.iter().map(|&field| use_field(field, Field::wait)).fold(outcome, Result::and)
+    })
+}
+
+/// Replaces all cells.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_write(field: *mut kw_field, values: *const f32) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        use_field(field, |field| field.write(arguments::slice(values, field.size().0 * field.size().1, "values")?))
+    })
+}
+
+/// Copies out all cells.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_read(field: *mut kw_field, values: *mut f32) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe { use_field(field, |field| field.read(whole(field, values)?)) })
+}
+
+/// Makes `cells` the field's own until it is freed, for code that reads and writes them between calls. They take its
+/// values now, each later call starts from what they hold, and a step has ended in them when it returns. On a GPU that
+/// moves the grid there and back. They may not be passed to another call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_attach(field: *mut kw_field, cells: *mut f32) -> kw_status {
+    // SAFETY: the header's rules for pointers and the promise above hold.
+    guard(|| unsafe {
+        use_field(field, |field| {
+            field.attach(
+                NonNull::new(whole(field, cells)?.as_mut_ptr())
+                    .ok_or_else(|| error!(InvalidArgument, "cells is NULL"))?,
+            )
+        })
+    })
+}
+
+/// Adds each amount to its cell, one after another. Walls take nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_deposit(
+    field: *mut kw_field,
+    xs: *const i32,
+    ys: *const i32,
+    amounts: *const f32,
+    count: usize,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        at_cells(field, xs, ys, count, |field, xs, ys| {
+            field.deposit(xs, ys, arguments::slice(amounts, count, "amounts")?)
+        })
+    }
+}
+
+/// Gives each cell its value. Of several for one cell, the last stays.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_set(
+    field: *mut kw_field,
+    xs: *const i32,
+    ys: *const i32,
+    values: *const f32,
+    count: usize,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        at_cells(field, xs, ys, count, |field, xs, ys| field.set(xs, ys, arguments::slice(values, count, "values")?))
+    }
+}
+
+/// Gives the value of each cell.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_sample(
+    field: *mut kw_field,
+    xs: *const i32,
+    ys: *const i32,
+    values: *mut f32,
+    count: usize,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        at_cells(field, xs, ys, count, |field, xs, ys| {
+            field.sample(xs, ys, arguments::slice_mut(values, count, "values")?)
+        })
+    }
+}
+
+/// Gives the direction of this `kind` at each cell, in degrees from the x axis towards the y axis.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_directions_at(
+    field: *mut kw_field,
+    kind: i32,
+    xs: *const i32,
+    ys: *const i32,
+    degrees: *mut i32,
+    count: usize,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        at_cells(field, xs, ys, count, |field, xs, ys| {
+            field.directions_at(kind.try_into()?, xs, ys, arguments::slice_mut(degrees, count, "degrees")?)
+        })
+    }
+}
+
+/// Gives the direction at every cell.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_directions(field: *mut kw_field, kind: i32, degrees: *mut i32) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe { use_field(field, |field| field.directions(kind.try_into()?, whole(field, degrees)?)) })
+}
+
+/// Gives for every cell the mean of the square that reaches `radius` cells from it. The square wraps on a torus and is
+/// cut off otherwise. Cells that hold -1 are passed over, and where all do, the output stays as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_window_mean(field: *mut kw_field, radius: usize, means: *mut f32) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe { use_field(field, |field| field.window_mean(radius, whole(field, means)?)) })
+}
+
+/// Like kw_field_window_mean for angles in radians. An empty square gives -1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_circular_mean(field: *mut kw_field, radius: usize, means: *mut f32) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe { use_field(field, |field| field.circular_mean(radius, whole(field, means)?)) })
+}
+
+/// Gives figures over all cells but the walls, and the steps made so far. Each output may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_statistics(
+    field: *mut kw_field,
+    minimum: *mut f32,
+    maximum: *mut f32,
+    sum: *mut f64,
+    steps: *mut u64,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        use_field(field, |field| {
+            let found = field.statistics()?;
+            arguments::copy_out(&[found.minimum], minimum, "minimum")?;
+            arguments::copy_out(&[found.maximum], maximum, "maximum")?;
+            arguments::copy_out(&[found.sum], sum, "sum")?;
+            arguments::copy_out(&[field.steps()], steps, "steps")
+        })
+    })
+}
+
+/// Releases a field.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_free(field: *mut kw_field) {
+    // SAFETY: the header's rules for handles hold.
+    unsafe { arguments::free(field) }
+}

@@ -1,0 +1,37 @@
+//! A field's cells in host memory.
+
+use std::{
+    ops::{Deref, DerefMut},
+    ptr::NonNull,
+};
+
+pub(super) enum Cells {
+    Own(Vec<f32>),
+    /// The caller's memory; see `Field::attach`.
+    Attached(NonNull<[f32]>),
+}
+
+// SAFETY: during a call, attached cells are the field's alone, on whichever thread that is.
+unsafe impl Send for Cells {}
+
+impl Deref for Cells {
+    type Target = [f32];
+
+    fn deref(&self) -> &[f32] {
+        match self {
+            Self::Own(cells) => cells,
+            // SAFETY: whoever attached them vouched for them.
+            Self::Attached(cells) => unsafe { cells.as_ref() },
+        }
+    }
+}
+
+impl DerefMut for Cells {
+    fn deref_mut(&mut self) -> &mut [f32] {
+        match self {
+            Self::Own(cells) => cells,
+            // SAFETY: whoever attached them vouched for them.
+            Self::Attached(cells) => unsafe { cells.as_mut() },
+        }
+    }
+}

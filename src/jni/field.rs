@@ -1,0 +1,223 @@
+//! The natives of `io.kernwerk.Field`.
+
+use std::ptr::NonNull;
+
+use jni::{
+    Env, EnvUnowned,
+    objects::{Global, JByteBuffer, JClass, JDoubleArray, JFloatArray, JIntArray, JObject, JPrimitiveArray, TypeArray},
+    sys::{jboolean, jfloat, jint, jlong},
+};
+
+use super::{
+    convert::{fill, length, new_array, unsigned, vector},
+    guard::guard,
+    handle::{borrow, into_handle},
+    run::with_run,
+};
+use crate::{
+    Result, Run,
+    error::{ensure, error},
+    field::{Field, Options},
+    runtime::{Exclusive, memory},
+};
+
+/// Copies of a batch's arrays, which are kept so that a tick allocates nothing.
+#[derive(Default)]
+struct Batch {
+    xs: Vec<i32>,
+    ys: Vec<i32>,
+    values: Vec<f32>,
+}
+
+struct Held {
+    field: Field,
+    /// Keeps attached cells alive until the field has been dropped.
+    buffer: Option<Global<JByteBuffer<'static>>>,
+    batch: Batch,
+}
+
+fn with_field<T>(handle: jlong, job: impl FnOnce(&mut Held) -> Result<T>) -> Result<T> {
+    // SAFETY: Java holds the handle for the call.
+    unsafe { borrow::<Exclusive<Held>>(handle) }?.with(job)
+}
+
+fn check_room<T: TypeArray>(env: &Env<'_>, array: &JPrimitiveArray<'_, T>, count: usize) -> Result<()> {
+    let room = length(env, array, "an array")?;
+    ensure!(room >= count, InvalidArgument, "an array has {room} elements, but needs {count}");
+    Ok(())
+}
+
+impl Batch {
+    fn load(&mut self, env: &Env<'_>, xs: &JIntArray<'_>, ys: &JIntArray<'_>, count: jint) -> Result<()> {
+        let count = unsigned(count, "count")?;
+        for (array, copy) in [(xs, &mut self.xs), (ys, &mut self.ys)] {
+            check_room(env, array, count)?;
+            memory::resize(copy, count)?;
+            array.get_region(env, 0, copy)?;
+        }
+        memory::resize(&mut self.values, count)
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Field_create<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    width: jint,
+    height: jint,
+    edges: jint,
+    neighbours: jint,
+    walls: jboolean,
+    run: JObject<'l>,
+) -> jlong {
+    guard(env, |env| {
+        let options =
+            Options::new(unsigned(width, "the width")?, unsigned(height, "the height")?).edges(edges.try_into()?);
+        let options = options.neighbours(unsigned(neighbours, "the number of neighbours")?).walls(walls);
+        let field = with_run(env, &run, |run, _| Field::new(&options, run))?;
+        Ok(into_handle(Exclusive::new(Held { field, buffer: None, batch: Batch::default() })))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Field_rates(
+    env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    diffusion: jfloat,
+    evaporation: jfloat,
+) {
+    guard(env, |_| with_field(handle, |held| held.field.set_rates(diffusion, evaporation)));
+}
+
+/// `how` is 0 to step, 1 to only begin, and 2 to only wait.
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Field_advance(
+    env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    steps: jint,
+    how: jint,
+) {
+    guard(env, |_| {
+        let steps = unsigned(steps, "steps")?;
+        with_field(handle, |Held { field, .. }| match how {
+            0 => field.step(steps, &Run::new()),
+            1 => field.begin_steps(steps, &Run::new()),
+            _ => field.wait(),
+        })
+    });
+}
+
+/// `how` is 0 to deposit, 1 to set, and 2 to sample.
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Field_exchange<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    handle: jlong,
+    how: jint,
+    xs: JIntArray<'l>,
+    ys: JIntArray<'l>,
+    array: JFloatArray<'l>,
+    count: jint,
+) {
+    guard(env, |env| {
+        with_field(handle, |Held { field, batch, .. }| {
+            batch.load(env, &xs, &ys, count)?;
+            let Batch { xs, ys, values } = batch;
+            check_room(env, &array, values.len())?;
+            if how == 2 {
+                return field.sample(xs, ys, values).and_then(|()| fill(env, &array, values, "values"));
+            }
+            array.get_region(env, 0, values)?;
+            if how == 0 { field.deposit(xs, ys, values) } else { field.set(xs, ys, values) }
+        })
+    });
+}
+
+/// A negative `count` stands for all cells.
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Field_point<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    handle: jlong,
+    kind: jint,
+    xs: JIntArray<'l>,
+    ys: JIntArray<'l>,
+    degrees: JIntArray<'l>,
+    count: jint,
+) {
+    guard(env, |env| {
+        with_field(handle, |Held { field, batch, .. }| {
+            if count < 0 {
+                memory::resize(&mut batch.values, field.size().0 * field.size().1)?;
+                field.directions(kind.try_into()?, bytemuck::cast_slice_mut(&mut batch.values))?;
+            } else {
+                batch.load(env, &xs, &ys, count)?;
+                field.directions_at(
+                    kind.try_into()?,
+                    &batch.xs,
+                    &batch.ys,
+                    bytemuck::cast_slice_mut(&mut batch.values),
+                )?;
+            }
+            fill(env, &degrees, bytemuck::cast_slice(&batch.values), "degrees")
+        })
+    });
+}
+
+/// `how` is 0 to write, 1 to read, 2 for window means and 3 for circular means.
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Field_whole<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    handle: jlong,
+    how: jint,
+    radius: jint,
+    array: JFloatArray<'l>,
+) {
+    guard(env, |env| {
+        let (mut values, radius) = (vector(env, &array, "the array of all cells")?, unsigned(radius, "radius")?);
+        with_field(handle, |Held { field, .. }| match how {
+            0 => field.write(&values),
+            1 => field.read(&mut values),
+            2 => field.window_mean(radius, &mut values),
+            _ => field.circular_mean(radius, &mut values),
+        })?;
+        if how == 0 { Ok(()) } else { fill(env, &array, &values, "values") }
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Field_figures<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    handle: jlong,
+) -> JDoubleArray<'l> {
+    guard(env, |env| {
+        let found = with_field(handle, |held| held.field.statistics())?;
+        new_array(env, &[found.minimum.into(), found.maximum.into(), found.sum])
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_Field_attach<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    handle: jlong,
+    buffer: JByteBuffer<'l>,
+) {
+    guard(env, |env| {
+        let (start, bytes) =
+            (env.get_direct_buffer_address(&buffer)?.cast::<f32>(), env.get_direct_buffer_capacity(&buffer)?);
+        let kept = env.new_global_ref(&buffer)?;
+        with_field(handle, |held| {
+            let fits = start.is_aligned() && bytes / size_of::<f32>() >= held.field.size().0 * held.field.size().1;
+            let start = NonNull::new(start)
+                .filter(|_| fits)
+                .ok_or_else(|| error!(Internal, "the buffer does not fit the field"))?;
+            // SAFETY: the buffer is large enough, and the reference keeps it alive for as long as the field.
+            unsafe { held.field.attach(start) }.map(|()| held.buffer = Some(kept))
+        })
+    });
+}
