@@ -60,6 +60,16 @@
 #define KW_FIELD_SOBEL 2
 
 /**
+ * Score: the sum of a class's confidences, divided by one more than their number.
+ */
+#define KW_LAC_AVERAGE 0
+
+/**
+ * Score: the sum of its confidences.
+ */
+#define KW_LAC_SUM 1
+
+/**
  * Changes only if a program built against an earlier header would stop working.
  */
 #define KW_ABI_VERSION 1
@@ -196,6 +206,12 @@ typedef struct kw_cluster kw_cluster;
  * changes and steps are queued, and what reads the field waits for them.
  */
 typedef struct kw_field kw_field;
+
+/**
+ * Training rows. A row is a set of items, and an item is any text, so one from a table should name its column. The
+ * functions take rows as an array of all their items, and the number of items in each row.
+ */
+typedef struct kw_lac kw_lac;
 
 /**
  * What pgain keeps between calls: a copy of the coordinates, and the distances computed from them.
@@ -374,6 +390,41 @@ typedef struct kw_field_options {
    */
   uint64_t walls;
 } kw_field_options;
+
+/**
+ * What counts as a rule, and how rules vote. Zero is the default of every field but `size`.
+ */
+typedef struct kw_lac_params {
+  /**
+   * sizeof(kw_lac_params).
+   */
+  size_t size;
+  /**
+   * The most items in a rule, up to 6, or 0 for 3.
+   */
+  size_t max_items;
+  /**
+   * The fewest training rows that must have a rule's items and class, or 0 for 1.
+   */
+  uint32_t min_count;
+  /**
+   * KW_LAC_AVERAGE or KW_LAC_SUM.
+   */
+  int32_t score;
+  /**
+   * Raises `min_count` to this share, rounded down, of the training rows that share an item with the test row.
+   */
+  double min_support;
+  /**
+   * The lowest confidence of a rule.
+   */
+  double min_conf;
+} kw_lac_params;
+
+/**
+ * Is given a rule's items, the training rows that have them and the class, and its confidence.
+ */
+typedef void (*kw_rule_fn)(void *user, const char *const *items, size_t item_count, uint32_t rows, double confidence);
 
 /**
  * A square of a board. Rows and columns count from 0.
@@ -1128,6 +1179,65 @@ enum kw_status kw_field_statistics(struct kw_field *field,
  * Releases a field.
  */
 void kw_field_free(struct kw_field *field);
+
+/**
+ * Makes a classifier with no training rows.
+ */
+enum kw_status kw_lac_create(struct kw_lac **classifier);
+
+/**
+ * Adds training rows, each with a class from 0, at any time. `class_count` is NULL or takes one more than the highest
+ * class so far.
+ */
+enum kw_status kw_lac_add(struct kw_lac *classifier,
+                          const char *const *items,
+                          const size_t *lengths,
+                          size_t rows,
+                          const uint32_t *classes,
+                          size_t *class_count);
+
+/**
+ * Classifies rows. Each output may be NULL. `classes` takes a value for each row, and the others take `class_count` for
+ * each, which must be what kw_lac_add last gave: the probability, the sum of the rules' confidences, and their number.
+ */
+enum kw_status kw_lac_predict(struct kw_lac *classifier,
+                              const char *const *items,
+                              const size_t *lengths,
+                              size_t rows,
+                              const struct kw_lac_params *params,
+                              const struct kw_run *run,
+                              size_t class_count,
+                              uint32_t *classes,
+                              double *probabilities,
+                              double *points,
+                              uint64_t *rules);
+
+/**
+ * Gives `visit` up to `most` rules that one row has for a class: the most confident first, then the commonest.
+ */
+enum kw_status kw_lac_explain(struct kw_lac *classifier,
+                              const char *const *items,
+                              size_t item_count,
+                              uint32_t class_number,
+                              size_t most,
+                              const struct kw_lac_params *params,
+                              const struct kw_run *run,
+                              kw_rule_fn visit,
+                              void *user);
+
+/**
+ * Sets `max_items`, `min_conf` and `score` to the best in a cross-validation on the training rows. `accuracy` is NULL or
+ * takes their accuracy there, from 0 to 1.
+ */
+enum kw_status kw_lac_tune(struct kw_lac *classifier,
+                           struct kw_lac_params *params,
+                           const struct kw_run *run,
+                           double *accuracy);
+
+/**
+ * Releases a classifier.
+ */
+void kw_lac_free(struct kw_lac *classifier);
 
 /**
  * Releases text or bytes that a function has handed over.

@@ -6,6 +6,7 @@
 #include "kernwerk/clusterer.hpp"
 #include "kernwerk/core.hpp"
 #include "kernwerk/field.hpp"
+#include "kernwerk/lac.hpp"
 #include "kernwerk/nqueens.hpp"
 #include "kernwerk/svm.hpp"
 

@@ -10,6 +10,7 @@ mod ffi;
 pub mod field;
 mod guard;
 mod jni;
+pub mod lac;
 pub mod nqueens;
 mod runtime;
 pub mod svm;

@@ -9,6 +9,7 @@ Show("Clusterer", ClustererExample.Run);
 Show("SVM", SvmExample.Run);
 Show("KMLib", KMLibExample.Run);
 Show("Field", FieldExample.Run);
+Show("Rules", LacExample.Run);
 
 static void Show(string engine, Func<RunOptions, string> example)
 {

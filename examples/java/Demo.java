@@ -12,6 +12,7 @@ public final class Demo {
         show("Clusterer", ClustererExample::run);
         show("SVM", SvmExample::run);
         show("Field", Ants::run);
+        show("Rules", LacExample::run);
     }
 
     private static void show(String engine, Function<RunOptions, String> example) {

@@ -2,7 +2,7 @@
 
 // The names are C's, and the header states the safety rules once for all functions.
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
-// The engines that use the rest of this module are still to come.
+// The constants are for the header alone.
 #![allow(dead_code)]
 
 /// cbindgen:ignore
@@ -12,6 +12,7 @@ mod cluster;
 pub(crate) mod compat;
 mod devices;
 mod field;
+mod lac;
 mod memory;
 mod nqueens;
 mod run;

@@ -184,3 +184,13 @@ pub fn is_missing(field: &[u8]) -> bool {
 pub fn shown(field: &[u8]) -> String {
     format!("{:?}", super::text::to_string(&field[..field.len().min(60)]))
 }
+
+/// Someone's text as a field that a spreadsheet will not run as a formula.
+pub fn text_field(text: &str) -> String {
+    let guard =
+        if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && parse(text.as_bytes()).is_none() { "'" } else { "" };
+    match text.contains([',', ';', '"', '\n', '\r', '\t']) {
+        true => format!("\"{guard}{}\"", text.replace('"', "\"\"")),
+        false => format!("{guard}{text}"),
+    }
+}

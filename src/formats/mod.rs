@@ -2,6 +2,7 @@
 
 mod atomic;
 pub mod csv;
+pub mod lac;
 pub mod libsvm;
 pub mod npy;
 #[cfg(feature = "cli")]

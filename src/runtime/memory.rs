@@ -62,6 +62,17 @@ pub(crate) fn resize<T: Zeroable>(vector: &mut Vec<T>, len: usize) -> Result<()>
     Ok(())
 }
 
+/// Starts to bring `value` into the cache.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch has no effect but on speed.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(std::ptr::from_ref(value).cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    let _ = value;
+}
+
 /// A slice that starts on a cache line, so that vector loads do not straddle two.
 pub(crate) struct Aligned<T> {
     bytes: Vec<u8>,

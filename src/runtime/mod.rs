@@ -1,8 +1,5 @@
 //! What every engine stands on: devices, threads, memory, progress and cancelling.
 
-// The engines that use the rest of this module are still to come.
-#![allow(dead_code, unused_imports, unused_macros)]
-
 pub(crate) mod cuda;
 mod device;
 mod exclusive;

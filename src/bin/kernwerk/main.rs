@@ -1,13 +1,11 @@
 //! The `kernwerk` command line.
 
-// The commands that use the rest of this crate are still to come.
-#![allow(dead_code)]
-
 mod cluster;
 mod devices;
 mod field;
 mod interrupt;
 mod invocation;
+mod lac;
 mod nqueens;
 mod progress_bar;
 mod stats;
@@ -48,6 +46,8 @@ enum Command {
     Cluster(cluster::Arguments),
     /// Let a grid of values diffuse and evaporate
     Field(field::Arguments),
+    /// Classify rows by the rules that their own values form in the training rows
+    Lac(lac::Arguments),
     /// Count or list the ways to place N queens
     Nqueens(nqueens::Arguments),
     /// Run PARSEC's and Rodinia's streamcluster, with the same arguments and output
@@ -66,6 +66,7 @@ impl Command {
             Self::Devices => devices::execute(invocation),
             Self::Cluster(arguments) => cluster::execute(&arguments, invocation),
             Self::Field(arguments) => field::execute(&arguments, invocation),
+            Self::Lac(arguments) => lac::execute(&arguments, invocation),
             Self::Nqueens(arguments) => nqueens::execute(&arguments, invocation),
             Self::Streamcluster(arguments) => streamcluster::execute(&arguments, invocation),
             Self::SvmTrain(arguments) => svm::train::execute(&arguments, invocation),

@@ -1,14 +1,10 @@
-//! Marks in a stream, for the host or another stream to wait on.
+//! Marks in a stream, for the host to wait on.
 
 use std::ptr;
 
-use cudarc::driver::sys::{self, CUevent, CUevent_flags, CUresult};
+use cudarc::driver::sys::{CUevent, CUevent_flags};
 
-use super::{
-    Gpu,
-    context::Context,
-    driver::{call, check},
-};
+use super::{Gpu, context::Context, driver::call};
 use crate::Result;
 
 /// A point in a stream. One that was never recorded counts as passed.
@@ -35,23 +31,9 @@ impl Gpu {
         // SAFETY: the event and the stream are alive.
         self.enter(|stream| unsafe { call!(cuEventRecord(event.handle, stream)) })
     }
-
-    /// Holds back the work queued after this call until `event` has passed.
-    pub(crate) fn wait_for(&self, event: &Event) -> Result<()> {
-        // SAFETY: the event and the stream are alive.
-        self.enter(|stream| unsafe { call!(cuStreamWaitEvent(stream, event.handle, 0)) })
-    }
 }
 
 impl Event {
-    pub(crate) fn has_passed(&self) -> Result<bool> {
-        // SAFETY: the event is alive.
-        self.context.enter(|| match unsafe { sys::cuEventQuery(self.handle) } {
-            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
-            result => check(result, "cuEventQuery").map(|()| true),
-        })
-    }
-
     /// Blocks this thread until the event has passed.
     pub(crate) fn wait(&self) -> Result<()> {
         // SAFETY: the event is alive.

@@ -1,0 +1,28 @@
+package io.kernwerk;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import java.util.List;
+
+class LazyClassifierTest {
+    @OnBothBackends
+    void addsPredictsExplainsAndTunes(Backend backend) {
+        try (LazyClassifier classifier = new LazyClassifier(backend.run())) {
+            List<String> row = List.of("\uD83C\uDF1E", "calm");
+            LazyClassifier.Params params = new LazyClassifier.Params().withScore(LazyClassifier.Score.SUM);
+            classifier.add(List.of(row, List.of("rain", "calm")), 1, 0);
+            classifier.add(List.of(row, List.of("rain")), 1, 0);
+            LazyClassifier.Predictions found = classifier.predict(List.of(List.of("rain"), row), params);
+            backend.assertRan();
+            assertArrayEquals(new int[] {0, 1}, found.classes());
+            assertArrayEquals(new long[] {1, 3}, found.rules(1));
+            assertArrayEquals(new double[] {1.0 / 3, 8.0 / 3}, found.points(1), 1e-9);
+            assertArrayEquals(new double[] {1, 0}, found.probabilities(0));
+            assertEquals(row, classifier.explain(row, 1, 2, params).get(1).items());
+            assertEquals(1, classifier.tune(params).maxItems());
+            assertThrows(IllegalArgumentException.class, () -> classifier.add(List.of(row), -1));
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Lazy associative classification.
+
+use std::{
+    ffi::{CString, c_char, c_void},
+    ptr,
+};
+
+use super::{
+    arguments::{self, Growable},
+    run::{kw_run, with_run},
+    status::{guard, kw_status},
+};
+use crate::{
+    Result,
+    error::{ensure, error},
+    lac::{Classifier, Params, Rows},
+    runtime::Exclusive,
+};
+
+/// Score: the sum of a class's confidences, divided by one more than their number.
+pub const KW_LAC_AVERAGE: i32 = 0;
+/// Score: the sum of its confidences.
+pub const KW_LAC_SUM: i32 = 1;
+
+/// What counts as a rule, and how rules vote. Zero is the default of every field but `size`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kw_lac_params {
+    /// sizeof(kw_lac_params).
+    pub size: usize,
+    /// The most items in a rule, up to 6, or 0 for 3.
+    pub max_items: usize,
+    /// The fewest training rows that must have a rule's items and class, or 0 for 1.
+    pub min_count: u32,
+    /// KW_LAC_AVERAGE or KW_LAC_SUM.
+    pub score: i32,
+    /// Raises `min_count` to this share, rounded down, of the training rows that share an item with the test row.
+    pub min_support: f64,
+    /// The lowest confidence of a rule.
+    pub min_conf: f64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
+unsafe impl Growable for kw_lac_params {}
+
+/// Is given a rule's items, the training rows that have them and the class, and its confidence.
+pub type kw_rule_fn = Option<
+    unsafe extern "C" fn(user: *mut c_void, items: *const *const c_char, item_count: usize, rows: u32, confidence: f64),
+>;
+
+/// Training rows. A row is a set of items, and an item is any text, so one from a table should name its column. The
+/// functions take rows as an array of all their items, and the number of items in each row.
+pub struct kw_lac(Exclusive<Classifier>);
+
+unsafe fn with_classifier(handle: *mut kw_lac, job: impl FnOnce(&mut Classifier) -> Result<()>) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe { arguments::reference(handle, "classifier") }?.0.with(job))
+}
+
+unsafe fn read_params(params: *const kw_lac_params) -> Result<Params> {
+    // SAFETY: the header's rules for pointers hold.
+    let kw_lac_params { max_items, min_count, score, min_support, min_conf, .. } =
+        unsafe { arguments::options(params, "params") }?;
+    let max_items = if max_items == 0 { Params::default().max_items } else { max_items };
+    Ok(Params { max_items, min_count: min_count.max(1), min_support, min_conf, score: score.try_into()? })
+}
+
+unsafe fn read_items<'a>(items: *const *const c_char, count: usize) -> Result<Vec<&'a str>> {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe { arguments::slice(items, count, "items")?.iter().map(|&item| arguments::text(item, "an item")).collect() }
+}
+
+unsafe fn read_rows(mut items: *const *const c_char, lengths: *const usize, count: usize) -> Result<Rows> {
+    let mut rows = Rows::new();
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        for &length in arguments::slice(lengths, count, "lengths")? {
+            rows.push(read_items(items, length)?)?;
+            items = items.wrapping_add(length);
+        }
+    }
+    Ok(rows)
+}
+
+/// Makes a classifier with no training rows.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_lac_create(classifier: *mut *mut kw_lac) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe { arguments::create(classifier, "classifier", || Ok(kw_lac(Exclusive::new(Classifier::new())))) })
+}
+
+/// Adds training rows, each with a class from 0, at any time. `class_count` is NULL or takes one more than the highest
+/// class so far.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_lac_add(
+    classifier: *mut kw_lac,
+    items: *const *const c_char,
+    lengths: *const usize,
+    rows: usize,
+    classes: *const u32,
+    class_count: *mut usize,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        with_classifier(classifier, |classifier| {
+            classifier.add(read_rows(items, lengths, rows)?, arguments::slice(classes, rows, "classes")?)?;
+            arguments::copy_out(&[classifier.classes()], class_count, "class_count")
+        })
+    }
+}
+
+/// Classifies rows. Each output may be NULL. `classes` takes a value for each row, and the others take `class_count` for
+/// each, which must be what kw_lac_add last gave: the probability, the sum of the rules' confidences, and their number.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_lac_predict(
+    classifier: *mut kw_lac,
+    items: *const *const c_char,
+    lengths: *const usize,
+    rows: usize,
+    params: *const kw_lac_params,
+    run: *const kw_run,
+    class_count: usize,
+    classes: *mut u32,
+    probabilities: *mut f64,
+    points: *mut f64,
+    rules: *mut u64,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        with_classifier(classifier, |classifier| {
+            let (known, only_classes) =
+                (classifier.classes(), probabilities.is_null() && points.is_null() && rules.is_null());
+            ensure!(
+                only_classes || class_count == known,
+                InvalidArgument,
+                "class_count is {class_count}, but there are {known} classes"
+            );
+            let found =
+                with_run(run, |run| classifier.predict(&read_rows(items, lengths, rows)?, &read_params(params)?, run))?;
+            arguments::copy_out(&found.classes, classes, "classes")?;
+            arguments::copy_out(&found.probabilities, probabilities, "probabilities")?;
+            arguments::copy_out(&found.points, points, "points")?;
+            arguments::copy_out(&found.rules, rules, "rules")
+        })
+    }
+}
+
+/// Gives `visit` up to `most` rules that one row has for a class: the most confident first, then the commonest.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_lac_explain(
+    classifier: *mut kw_lac,
+    items: *const *const c_char,
+    item_count: usize,
+    class_number: u32,
+    most: usize,
+    params: *const kw_lac_params,
+    run: *const kw_run,
+    visit: kw_rule_fn,
+    user: *mut c_void,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        with_classifier(classifier, |classifier| {
+            let (visit, params) =
+                (visit.ok_or_else(|| error!(InvalidArgument, "visit is NULL"))?, read_params(params)?);
+            for rule in with_run(run, |run| {
+                classifier.explain(read_items(items, item_count)?, class_number, most, &params, run)
+            })? {
+                let texts: Vec<_> = rule.items.into_iter().filter_map(|item| CString::new(item).ok()).collect();
+                let pointers: Vec<_> = texts.iter().map(|text| text.as_ptr()).chain([ptr::null()]).collect();
+                visit(user, pointers.as_ptr(), texts.len(), rule.count, rule.confidence);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Sets `max_items`, `min_conf` and `score` to the best in a cross-validation on the training rows. `accuracy` is NULL or
+/// takes their accuracy there, from 0 to 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_lac_tune(
+    classifier: *mut kw_lac,
+    params: *mut kw_lac_params,
+    run: *const kw_run,
+    accuracy: *mut f64,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        with_classifier(classifier, |classifier| {
+            let (start, write) = (read_params(params)?, arguments::growable_output(params, "params")?);
+            let (Params { max_items, min_count, min_support, min_conf, score }, reached) =
+                with_run(run, |run| classifier.tune(&start, run))?;
+            write(kw_lac_params { size: 0, max_items, min_count, score: score as i32, min_support, min_conf });
+            arguments::copy_out(&[reached], accuracy, "accuracy")
+        })
+    }
+}
+
+/// Releases a classifier.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_lac_free(classifier: *mut kw_lac) {
+    // SAFETY: the header's rules for handles hold.
+    unsafe { arguments::free(classifier) }
+}

@@ -1,0 +1,305 @@
+//! Lazy associative classification: each row is judged by the rules that its own items form in the training rows.
+//!
+//! ```
+//! use kernwerk::{Run, lac::{Classifier, Params, Rows}};
+//!
+//! let (mut training, mut tests, mut classifier) = (Rows::new(), Rows::new(), Classifier::new());
+//! training.push(["sky=sun", "wind=calm"])?;
+//! training.push(["sky=rain", "wind=calm"])?;
+//! classifier.add(training, &[1, 0])?;
+//! tests.push(["sky=sun", "wind=strong"])?;
+//! assert_eq!(classifier.predict(&tests, &Params::default(), &Run::new())?.classes, [1]);
+//! # Ok::<(), kernwerk::Error>(())
+//! ```
+
+mod answer;
+mod batch;
+mod cpu;
+mod cuda;
+mod lattice;
+mod rows;
+mod tuning;
+
+pub use answer::{Predictions, Rule};
+use batch::{Batch, MOST_ITEMS, Vote};
+pub use rows::Rows;
+
+use crate::{
+    Error, Result, Run,
+    error::{ensure, error},
+    runtime::{Gpu, memory},
+};
+
+/// The most subsets of one row, whose points must fit in 64 bits, and of all rows of a request.
+const MOST_SUBSETS: [f64; 2] = [2.5e8, 1e12];
+const MOST_CLASSES: u32 = 1 << 20;
+/// What a batch's tables may take unless the run says otherwise.
+const TABLE_BYTES: usize = 1 << 30;
+
+/// How a class's rules make its score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Score {
+    /// The sum of their confidences, divided by one more than their number.
+    Average,
+    /// The sum of their confidences.
+    Sum,
+}
+
+impl TryFrom<i32> for Score {
+    type Error = Error;
+
+    fn try_from(number: i32) -> Result<Self> {
+        [Self::Average, Self::Sum]
+            .get(number as usize)
+            .copied()
+            .ok_or_else(|| error!(InvalidArgument, "the score is {number}, but must be 0 or 1"))
+    }
+}
+
+/// What counts as a rule, and how rules vote.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Params {
+    /// The most items in a rule, from 1 to 6. The default is 3.
+    pub max_items: usize,
+    /// The fewest training rows that must have a rule's items and class. The default is 1.
+    pub min_count: u32,
+    /// Raises `min_count` to this share, rounded down, of the training rows that share an item with the test row.
+    pub min_support: f64,
+    /// The lowest confidence of a rule.
+    pub min_conf: f64,
+    /// The default is the average.
+    pub score: Score,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self { max_items: 3, min_count: 1, min_support: 0.0, min_conf: 0.0, score: Score::Average }
+    }
+}
+
+impl Params {
+    /// Refuses values that are out of range.
+    pub fn check(&self) -> Result<()> {
+        let Self { max_items, min_count, min_support, min_conf, .. } = *self;
+        ensure!(
+            (1..=MOST_ITEMS).contains(&max_items),
+            InvalidArgument,
+            "max_items is {max_items}, but must be 1 to {MOST_ITEMS}"
+        );
+        ensure!(min_count > 0, InvalidArgument, "min_count is 0, but must be at least 1");
+        for (name, share) in [("min_support", min_support), ("min_conf", min_conf)] {
+            ensure!((0.0..=1.0).contains(&share), InvalidArgument, "{name} is {share}, but must be from 0 to 1");
+        }
+        Ok(())
+    }
+}
+
+/// The subsets of so many items that have 1 to `most` of them.
+fn subsets(items: usize, most: usize) -> f64 {
+    (1..=most.min(items))
+        .scan(1.0, |count, size| Some(*count * (items + 1 - size) as f64 / size as f64).inspect(|&next| *count = next))
+        .sum()
+}
+
+/// Training rows. There is no model: rows may be added between predictions.
+#[derive(Clone, Debug, Default)]
+pub struct Classifier {
+    rows: Rows,
+    row_classes: Vec<u32>,
+    class_sizes: Vec<u32>,
+}
+
+impl Classifier {
+    /// A classifier with no training rows.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// One more than the highest class so far.
+    pub fn classes(&self) -> usize {
+        self.class_sizes.len()
+    }
+
+    /// Adds training rows, each with a class from 0.
+    pub fn add(&mut self, rows: Rows, classes: &[u32]) -> Result<()> {
+        ensure!(
+            classes.len() == rows.len(),
+            InvalidArgument,
+            "there are {} classes for {} rows",
+            classes.len(),
+            rows.len()
+        );
+        let highest = classes.iter().max().map_or(0, |&class| class as usize + 1);
+        ensure!(
+            highest <= MOST_CLASSES as usize,
+            InvalidArgument,
+            "a class is {}, but must be 0 to {}",
+            (highest - 1) as i32,
+            MOST_CLASSES - 1
+        );
+        ensure!(self.rows.len() + rows.len() < 1 << 31, Limit, "there would be 2^31 training rows or more");
+        memory::reserve(&mut self.row_classes, classes.len())?;
+        self.rows.append(rows)?;
+        self.row_classes.extend(classes);
+        self.class_sizes.resize(self.classes().max(highest), 0);
+        classes.iter().for_each(|&class| self.class_sizes[class as usize] += 1);
+        Ok(())
+    }
+
+    /// Classifies `rows`. The CPU and the GPU give the same bits.
+    pub fn predict(&self, rows: &Rows, params: &Params, run: &Run) -> Result<Predictions> {
+        let votes = self.votes(&self.known_items(rows), params, run)?;
+        let [probabilities, points] = [memory::with_capacity(votes.len())?, memory::with_capacity(votes.len())?];
+        let mut predictions =
+            Predictions { probabilities, points, rules: memory::with_capacity(votes.len())?, classes: Vec::new() };
+        votes.chunks(self.classes()).for_each(|votes| predictions.push(votes, params.score, &self.class_sizes));
+        run.report(1.0).map(|()| predictions)
+    }
+
+    /// Up to `most` rules that `items` have for `class`: the most confident first, then the commonest, then the shortest.
+    pub fn explain(
+        &self,
+        items: impl IntoIterator<Item = impl AsRef<str>>,
+        class: u32,
+        most: usize,
+        params: &Params,
+        run: &Run,
+    ) -> Result<Vec<Rule>> {
+        let mut row = Rows::new();
+        row.push(items)?;
+        let (tests, mut found) = (self.known_items(&row), Vec::<(f64, u32, Vec<u32>)>::new());
+        self.check(&tests, params)?;
+        ensure!(
+            (class as usize) < self.classes(),
+            InvalidArgument,
+            "there is no class {class}: the last is {}",
+            self.classes() - 1
+        );
+        let batch = Batch::new(self, &tests, params, run.workers()?)?;
+        let keep_best = |found: &mut Vec<(f64, u32, Vec<u32>)>| {
+            found.sort_by(|a, b| b.0.total_cmp(&a.0).then((b.1, a.2.len(), &a.2).cmp(&(a.1, b.2.len(), &b.2))));
+            found.truncate(most);
+        };
+        cpu::Miner::default().mine(
+            &batch,
+            &mut Vec::new(),
+            [&lattice::all_rows(&batch.training), &[0]],
+            true,
+            &mut |prefix, counts, _, items| {
+                for &item in items {
+                    let rule = cpu::confidences(&batch, counts, item)
+                        .nth(class as usize)
+                        .filter(|rule| rule.0 >= batch.min_counts[0]);
+                    if let Some((count, Some(confidence))) = rule {
+                        found.push((
+                            confidence,
+                            count,
+                            [item].into_iter().chain(prefix.iter().rev().copied()).collect(),
+                        ));
+                    }
+                }
+                if found.len() / 2 > most.max(512) {
+                    keep_best(&mut found);
+                }
+                run.report(0.5)
+            },
+        )?;
+        keep_best(&mut found);
+        let name = |item: u32| self.rows.names[batch.items[item as usize] as usize].to_string();
+        Ok(found
+            .into_iter()
+            .map(|(confidence, count, items)| Rule { items: items.into_iter().map(name).collect(), count, confidence })
+            .collect())
+    }
+
+    /// Each row's items that training has met, by their numbers there.
+    fn known_items(&self, rows: &Rows) -> Vec<Vec<u32>> {
+        let numbers: Vec<_> = rows.names.iter().map(|name| self.rows.numbers.get(name).copied()).collect();
+        let mut known: Vec<Vec<_>> = (0..rows.len())
+            .map(|row| rows.row(row).iter().filter_map(|&item| numbers[item as usize]).collect())
+            .collect();
+        known.iter_mut().for_each(|items| items.sort_unstable());
+        known
+    }
+
+    fn check(&self, tests: &[Vec<u32>], params: &Params) -> Result<()> {
+        params.check()?;
+        ensure!(!self.rows.is_empty(), InvalidArgument, "there are no training rows");
+        let ([each, all], most) = (MOST_SUBSETS, params.max_items);
+        let counts = || tests.iter().map(|items| subsets(items.len(), most));
+        if let Some((row, count)) = (1..).zip(counts()).find(|&(_, count)| count > each) {
+            return Err(error!(
+                Limit,
+                "test row {row} has {count:.3e} subsets of up to {most} items, and the limit is {each:e}: lower max_items"
+            ));
+        }
+        let total: f64 = counts().sum();
+        ensure!(
+            total <= all,
+            Limit,
+            "the test rows have {total:.3e} subsets, and the limit is {all:e}: lower max_items, or pass fewer rows at a time"
+        );
+        Ok(())
+    }
+
+    /// Each test row's vote for each class.
+    fn votes(&self, tests: &[Vec<u32>], params: &Params, run: &Run) -> Result<Vec<Vote>> {
+        self.check(tests, params)?;
+        let (workers, classes) = (run.workers()?, self.classes());
+        let mut votes = memory::zeroed::<Vote>(memory::area(tests.len(), classes)?)?;
+        // Rows that are rare in a large vocabulary leave a block of the GPU little to do.
+        let work = tests.iter().map(|items| subsets(items.len(), params.max_items)).sum::<f64>()
+            * (self.rows.len() as f64 / tests.len().max(1000) as f64 + classes as f64);
+        run.execute(self.rows.names.len() * classes <= 1 << 15 && run.repays_gpu(2e-9 * work), |gpu| {
+            let mut done = 0;
+            votes.fill(Vote::default());
+            while done < tests.len() {
+                let count = self.batch_rows(&tests[done..], params, gpu, run)?;
+                let (batch, votes) = (
+                    Batch::new(self, &tests[done..][..count], params, workers)?,
+                    &mut votes[done * classes..][..count * classes],
+                );
+                let progress =
+                    |share: f64| run.report((done as f64 + share * count as f64) / (tests.len() as f64 + 0.1));
+                match gpu {
+                    Some(gpu) => cuda::vote(gpu, &batch, votes, &progress)?,
+                    None => cpu::vote(&batch, votes, workers, &progress)?,
+                }
+                done += count;
+            }
+            Ok(())
+        })?;
+        Ok(votes)
+    }
+
+    /// How many of `tests`, at least one, can go together within the memory.
+    fn batch_rows(&self, tests: &[Vec<u32>], params: &Params, gpu: Option<&Gpu>, run: &Run) -> Result<usize> {
+        let (stride, threads) = (self.classes().next_power_of_two(), run.workers()?.count());
+        let (room, item_bytes, row_bytes, prefix_bytes) = match gpu {
+            Some(gpu) => (
+                TABLE_BYTES.min(gpu.available_bytes()? / 2),
+                (self.rows.len() + tests.len()) / 8 + 8,
+                16 * stride,
+                size_of::<cuda::Prefix>(),
+            ),
+            None => (
+                run.memory_cap().unwrap_or(TABLE_BYTES),
+                threads * (20 * stride + 16 * params.max_items),
+                threads * 16 * stride,
+                0,
+            ),
+        };
+        let (mut seen, mut items, mut bytes) = (memory::filled(self.rows.names.len(), false)?, 0, 0);
+        let fits = |row: &&Vec<u32>| {
+            let new = row.iter().filter(|&&item| !std::mem::replace(&mut seen[item as usize], true)).count();
+            (items, bytes) = (
+                items + new,
+                bytes + new * item_bytes + row_bytes + prefix_bytes * subsets(row.len(), params.max_items - 1) as usize,
+            );
+            bytes <= room && items * stride < if gpu.is_some() { 1 << 15 } else { 1 << 30 }
+        };
+        Ok(tests.iter().take_while(fits).count().max(1))
+    }
+}

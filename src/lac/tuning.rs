@@ -1,0 +1,60 @@
+//! Chooses parameters by cross-validation.
+
+use super::{Classifier, Params, Score, batch::MOST_ITEMS, subsets};
+use crate::{Result, Run, error::ensure};
+
+const FOLDS: usize = 5;
+const MOST_HELD_OUT: usize = 1000;
+const CONFIDENCES: [f64; 8] = [0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0];
+/// Rules grow no longer once the training rows have more subsets than this.
+const MOST_TRAINING_SUBSETS: f64 = 2e8;
+
+impl Classifier {
+    /// Tries rule lengths, confidences and both scores on five folds of the training rows. Returns `start` with the best
+    /// of those, of equals the simplest, and its accuracy from 0 to 1.
+    pub fn tune(&self, start: &Params, run: &Run) -> Result<(Params, f64)> {
+        start.check()?;
+        ensure!(self.rows.len() >= 2, InvalidArgument, "tuning takes at least 2 training rows");
+        // Scattered, and then dealt out class by class.
+        let mut order: Vec<_> = (0..self.rows.len()).collect();
+        order.sort_by_key(|&row| {
+            (self.row_classes[row], (row as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(17))
+        });
+        let fold = |fold: usize| -> Result<_> {
+            let kept = || order.iter().enumerate().filter(move |(at, _)| at % FOLDS != fold).map(|(_, &row)| row);
+            let mut rest = Self::new();
+            rest.add(self.rows.select(kept())?, &kept().map(|row| self.row_classes[row]).collect::<Vec<_>>())?;
+            let held = order.iter().skip(fold).step_by(FOLDS * order.len().div_ceil(FOLDS * MOST_HELD_OUT));
+            let (tests, classes): (Vec<_>, Vec<_>) =
+                held.map(|&row| (self.rows.row(row).to_vec(), self.row_classes[row])).unzip();
+            Ok((rest, tests, classes))
+        };
+        let folds = (0..FOLDS.min(order.len())).map(fold).collect::<Result<Vec<_>>>()?;
+        let total: usize = folds.iter().map(|fold| fold.2.len()).sum();
+        let work = |most: usize| order.iter().map(|&row| subsets(self.rows.row(row).len(), most)).sum::<f64>();
+        let longest = (2..=MOST_ITEMS)
+            .take_while(|&most| work(most) <= MOST_TRAINING_SUBSETS && work(most) > work(most - 1))
+            .last()
+            .unwrap_or(1);
+
+        let (mut best, quiet) = ((*start, 0), run.without_progress());
+        let settings =
+            (1..=longest).flat_map(|max_items| CONFIDENCES.map(|min_conf| Params { max_items, min_conf, ..*start }));
+        for (done, params) in settings.enumerate() {
+            run.report(done as f64 / (longest * CONFIDENCES.len()) as f64)?;
+            let mut tried = [Score::Average, Score::Sum].map(|score| (Params { score, ..params }, 0));
+            for (rest, tests, classes) in &folds {
+                for (votes, &class) in rest.votes(tests, &params, &quiet)?.chunks(rest.classes()).zip(classes) {
+                    tried.iter_mut().for_each(|(params, right)| {
+                        *right += usize::from(params.score.winner(votes, &rest.class_sizes) == class)
+                    });
+                }
+            }
+            best = tried.into_iter().fold(best, |best, tried| if tried.1 > best.1 { tried } else { best });
+            if best.1 == total {
+                break;
+            }
+        }
+        run.report(1.0).map(|()| (best.0, best.1 as f64 / total as f64))
+    }
+}
