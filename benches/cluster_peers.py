@@ -58,6 +58,13 @@ def lloyd(points: Array, steps: int = 20) -> Array:
     return centres.cpu()
 
 
+def mini_batch(points: Array) -> Array:
+    model = MiniBatchKMeans(K, compute_labels=False, random_state=0)
+    for batch in np.array_split(points, len(points) // 20_000):
+        model.partial_fit(batch)
+    return model.cluster_centers_
+
+
 def report(name: str, points: Array, method: Callable[[Array], Array], repeats: int = 1) -> None:
     start = time.perf_counter()
     centres = method(points)
@@ -74,9 +81,7 @@ def main() -> None:
     report("kernwerk, ten times the points", points, lambda points: kernwerk(points, repeats=10), 10)
     report("kernwerk, k = 1000 under 2 GiB", points, lambda points: kernwerk(points, 1000, memory_limit=2 << 30))
     report("PyTorch, 20 Lloyd steps", points, lloyd)
-    # Labels for all points would take most of its time.
-    mini_batch = MiniBatchKMeans(K, batch_size=4096, compute_labels=False, random_state=0)
-    report("MiniBatchKMeans", points, lambda points: mini_batch.fit(points).cluster_centers_)
+    report("MiniBatchKMeans, one pass", points, mini_batch)
 
 
 if __name__ == "__main__":

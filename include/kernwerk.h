@@ -24,6 +24,16 @@
 #include <stdint.h>
 
 /**
+ * The source failed, and is asked again a few times.
+ */
+#define KW_BLOCKS_RETRY -1
+
+/**
+ * The source failed, and the update stops.
+ */
+#define KW_BLOCKS_STOP -2
+
+/**
  * Edge rule: a neighbour outside the grid is the cell on the opposite side.
  */
 #define KW_FIELD_TORUS 0
@@ -196,6 +206,11 @@ typedef enum kw_status {
 } kw_status;
 
 /**
+ * The signatures of a folder's files, or of one file or buffer. It never changes.
+ */
+typedef struct kw_blocks_manifest kw_blocks_manifest;
+
+/**
  * Clusters a stream under the k-means objective, in bounded memory. The same rows and seed give the same bits, however
  * they are cut into batches. A call that fails changes nothing. It keeps the device of the run that made it.
  */
@@ -244,36 +259,6 @@ typedef struct kw_svm_kernel kw_svm_kernel;
 typedef struct kw_svm_model kw_svm_model;
 
 /**
- * What a clusterer is to find.
- */
-typedef struct kw_cluster_options {
-  /**
-   * sizeof(kw_cluster_options).
-   */
-  size_t size;
-  /**
-   * The coordinates in a point.
-   */
-  size_t dim;
-  /**
-   * The number of centres, or the least.
-   */
-  size_t k;
-  /**
-   * The most centres, or 0 for exactly k. Within a range, the number that separates the clusters best is taken.
-   */
-  size_t k_max;
-  /**
-   * Decides the random choices.
-   */
-  uint64_t seed;
-  /**
-   * The cells that a full summary shrinks to, at least 4 for each centre. 0 means 16 for each, and at least 512.
-   */
-  size_t summary_size;
-} kw_cluster_options;
-
-/**
  * Hears how far a job has come, and returns false to cancel it. `fraction` runs from 0 to 1. `seconds_left` is an
  * estimate, and negative until there is one.
  */
@@ -308,6 +293,90 @@ typedef struct kw_run {
    */
   void *user;
 } kw_run;
+
+/**
+ * A block's checksums. Those of a short last block cover padding of 1, 2, .., 255, 0, 1, ..
+ */
+typedef struct kw_block {
+  /**
+   * From 0, rotated left by one bit before each byte is added by exclusive or.
+   */
+  uint32_t weak;
+  /**
+   * Its SHA-512.
+   */
+  uint8_t hash[64];
+} kw_block;
+
+/**
+ * One file of a manifest. What it points to lives as long as the manifest.
+ */
+typedef struct kw_blocks_file {
+  /**
+   * sizeof(kw_blocks_file), set by the caller.
+   */
+  size_t size;
+  /**
+   * Its path within the folder, with / between the parts. It is empty for a lone file or a buffer.
+   */
+  const char *path;
+  /**
+   * Its bytes.
+   */
+  uint64_t length;
+  /**
+   * The bytes in a block.
+   */
+  size_t block_size;
+  /**
+   * The 64 bytes of its SHA-512.
+   */
+  const uint8_t *hash;
+  /**
+   * The length of `blocks`.
+   */
+  size_t block_count;
+  /**
+   * Its blocks.
+   */
+  const struct kw_block *blocks;
+} kw_blocks_file;
+
+/**
+ * Fills the start of `room` with the bytes of a manifest's file from `offset` on, and returns how many those are, or one
+ * of the two values above. Unlike other callbacks, it runs on several threads at once.
+ */
+typedef int64_t (*kw_fetch_fn)(void *user, const char *path, uint64_t offset, uint8_t *room, size_t length);
+
+/**
+ * What a clusterer is to find.
+ */
+typedef struct kw_cluster_options {
+  /**
+   * sizeof(kw_cluster_options).
+   */
+  size_t size;
+  /**
+   * The coordinates in a point.
+   */
+  size_t dim;
+  /**
+   * The number of centres, or the least.
+   */
+  size_t k;
+  /**
+   * The most centres, or 0 for exactly k. Within a range, the number that separates the clusters best is taken.
+   */
+  size_t k_max;
+  /**
+   * Decides the random choices.
+   */
+  uint64_t seed;
+  /**
+   * The cells that a full summary shrinks to, at least 4 for each centre. 0 means 16 for each, and at least 512.
+   */
+  size_t summary_size;
+} kw_cluster_options;
 
 /**
  * How a clusterer stands.
@@ -950,6 +1019,96 @@ typedef struct kw_svm_grid {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Describes a buffer. A `block_size` of 0 means 16384.
+ */
+enum kw_status kw_blocks_sign_bytes(const uint8_t *bytes,
+                                    size_t length,
+                                    size_t block_size,
+                                    const struct kw_run *run,
+                                    struct kw_blocks_manifest **manifest);
+
+/**
+ * Describes a file, or the regular files below a folder without following links. `pattern` is NULL, or a regular
+ * expression that must match a file's whole path within the folder.
+ */
+enum kw_status kw_blocks_sign_path(const char *path,
+                                   size_t block_size,
+                                   const char *pattern,
+                                   const struct kw_run *run,
+                                   struct kw_blocks_manifest **manifest);
+
+/**
+ * Reads what kw_blocks_save gave. A manifest whose paths could leave a folder is refused.
+ */
+enum kw_status kw_blocks_load(const uint8_t *bytes, size_t length, struct kw_blocks_manifest **manifest);
+
+/**
+ * Gives a manifest as bytes, for kw_free.
+ */
+enum kw_status kw_blocks_save(const struct kw_blocks_manifest *manifest, uint8_t **bytes, size_t *length);
+
+/**
+ * Gives the number of files, and of those left out because they could not be read. Each output may be NULL.
+ */
+enum kw_status kw_blocks_count(const struct kw_blocks_manifest *manifest, size_t *files, size_t *unreadable);
+
+/**
+ * Gives one of the files, which are in the order of their paths.
+ */
+enum kw_status kw_blocks_describe(const struct kw_blocks_manifest *manifest, size_t index, struct kw_blocks_file *file);
+
+/**
+ * Gives why a file or folder was left out. The text lives as long as the manifest.
+ */
+enum kw_status kw_blocks_unreadable(const struct kw_blocks_manifest *manifest, size_t index, const char **message);
+
+/**
+ * Gives for each block of b's file the lowest block of a's file that has the same checksums, or -1.
+ */
+enum kw_status kw_blocks_diff(const struct kw_blocks_manifest *a,
+                              size_t a_index,
+                              const struct kw_blocks_manifest *b,
+                              size_t b_index,
+                              int64_t *blocks);
+
+/**
+ * Gives for each block of a manifest's file the lowest offset at which a buffer holds it, or -1.
+ */
+enum kw_status kw_blocks_search_bytes(const struct kw_blocks_manifest *manifest,
+                                      size_t index,
+                                      const uint8_t *bytes,
+                                      size_t length,
+                                      const struct kw_run *run,
+                                      int64_t *offsets);
+
+/**
+ * Like kw_blocks_search_bytes, in a file.
+ */
+enum kw_status kw_blocks_search_file(const struct kw_blocks_manifest *manifest,
+                                     size_t index,
+                                     const char *path,
+                                     const struct kw_run *run,
+                                     int64_t *offsets);
+
+/**
+ * Makes the folder `destination`, or that file if the manifest is of a lone one, match the manifest. `jobs` threads
+ * fetch what is missing; 0 means 4. A file is replaced atomically, and only once its whole hash is right. After a
+ * failure the next call reuses what has arrived. `fetched` is NULL or takes the bytes that were fetched.
+ */
+enum kw_status kw_blocks_update(const struct kw_blocks_manifest *manifest,
+                                const char *destination,
+                                kw_fetch_fn fetch,
+                                void *user,
+                                size_t jobs,
+                                const struct kw_run *run,
+                                uint64_t *fetched);
+
+/**
+ * Releases a manifest.
+ */
+void kw_blocks_free(struct kw_blocks_manifest *manifest);
 
 /**
  * Makes a clusterer that has seen no rows.

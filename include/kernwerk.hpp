@@ -2,6 +2,7 @@
 #ifndef KERNWERK_HPP
 #define KERNWERK_HPP
 
+#include "kernwerk/blocks.hpp"
 #include "kernwerk/cluster.hpp"
 #include "kernwerk/clusterer.hpp"
 #include "kernwerk/core.hpp"

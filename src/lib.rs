@@ -4,6 +4,7 @@
 
 #![warn(missing_docs)]
 
+pub mod blocks;
 pub mod cluster;
 mod error;
 mod ffi;

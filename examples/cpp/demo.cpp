@@ -9,6 +9,7 @@ std::string streamcluster_example(const kernwerk::run_options& run);
 std::string clusterer_example(const kernwerk::run_options& run);
 std::string field_example(const kernwerk::run_options& run);
 std::string lac_example(const kernwerk::run_options& run);
+std::string blocks_example(const kernwerk::run_options& run);
 std::string svm_example(const kernwerk::run_options& run);
 
 static void show(const char* engine, std::string (*example)(const kernwerk::run_options&)) {
@@ -27,6 +28,7 @@ int main() try {
     show("SVM", svm_example);
     show("Field", field_example);
     show("Rules", lac_example);
+    show("Blocks", blocks_example);
 } catch (const kernwerk::error& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

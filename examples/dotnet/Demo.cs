@@ -10,6 +10,7 @@ Show("SVM", SvmExample.Run);
 Show("KMLib", KMLibExample.Run);
 Show("Field", FieldExample.Run);
 Show("Rules", LacExample.Run);
+Show("Blocks", BlocksExample.Run);
 
 static void Show(string engine, Func<RunOptions, string> example)
 {

@@ -90,7 +90,14 @@ public final class Ants implements AutoCloseable {
             int cold = (int) Math.min(255, 130 * Math.pow(blue[at], 0.2)), warm = (int) Math.min(255, 130 * Math.pow(orange[at], 0.2));
             image.setRGB(at % SIDE, at / SIDE, warm << 16 | (warm + cold) / 2 << 8 | cold);
         }
-        ImageIO.write(image, "png", file);
+        Pictures.save(image, file);
+    }
+
+    /** Apart, so that the simulation also loads on a runtime without the desktop module. */
+    private static final class Pictures {
+        static void save(BufferedImage image, File file) throws IOException {
+            ImageIO.write(image, "png", file);
+        }
     }
 
     @Override

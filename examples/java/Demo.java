@@ -13,6 +13,7 @@ public final class Demo {
         show("SVM", SvmExample::run);
         show("Field", Ants::run);
         show("Rules", LacExample::run);
+        show("Blocks", BlocksExample::run);
     }
 
     private static void show(String engine, Function<RunOptions, String> example) {

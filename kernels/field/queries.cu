@@ -32,17 +32,25 @@ extern "C" __global__ void apply_changes(Grid grid, const Change* changes, u32 c
     Change* const tray = trays[threadIdx.x / 32];
     const u32 lane = threadIdx.x % 32, warp = blockIdx.x * CHANGE_WARPS + threadIdx.x / 32;
     u32 waiting = 0;
+    Change coming[AHEAD];
+#pragma unroll
+    for (u32 turn = 0; turn < AHEAD; ++turn) coming[turn] = changes[min(lane + 32 * turn, count - 1)];
     for (u32 start = lane; start - lane < count; start += 32 * AHEAD) {
         Change seen[AHEAD];
-#pragma unroll
-        for (u32 turn = 0; turn < AHEAD; ++turn) seen[turn] = changes[min(start + 32 * turn, count - 1)];
+        u32 ballots[AHEAD], any = 0;
 #pragma unroll
         for (u32 turn = 0; turn < AHEAD; ++turn) {
+            seen[turn] = coming[turn], coming[turn] = changes[min(start + 32 * (AHEAD + turn), count - 1)];
             // Doubling the factor drops the flag.
-            const bool own = __umulhi(seen[turn].cell * (2 * 0x9E3779B1u), gridDim.x * CHANGE_WARPS) == warp && start + 32 * turn < count;
-            const u32 ballot = __ballot_sync(ALL_LANES, own);
+            const u32 owner = __umulhi(seen[turn].cell * (2 * 0x9E3779B1u), gridDim.x * CHANGE_WARPS);
+            any |= ballots[turn] = __ballot_sync(ALL_LANES, owner == warp && start + 32 * turn < count);
+        }
+        if (any == 0) continue;
+#pragma unroll
+        for (u32 turn = 0; turn < AHEAD; ++turn) {
+            const u32 ballot = ballots[turn];
             if (ballot == 0) continue;
-            if (own) tray[waiting + __popc(ballot & ((1u << lane) - 1))] = seen[turn];
+            if (ballot >> lane & 1) tray[waiting + __popc(ballot & ((1u << lane) - 1))] = seen[turn];
             waiting += __popc(ballot);
             if (waiting < 32) continue;
             __syncwarp();

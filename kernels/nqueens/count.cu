@@ -1,7 +1,7 @@
 // Counts a board's solutions without backtracking: see src/nqueens/halves.rs for units, halves and keys.
 #include "pairs.cuh"
 
-constexpr u32 MOST_THREADS = 1024;
+constexpr u32 MOST_THREADS = 512;
 
 // A warp tries every order of one subset of the columns in one quarter's rows. Grid: (subsets / 8, quarters).
 extern "C" __global__ void fill_tables(const __grid_constant__ Squares squares, const __grid_constant__ Sizes sizes,
@@ -34,7 +34,7 @@ extern "C" __global__ void fill_tables(const __grid_constant__ Squares squares, 
 }
 
 // Each block takes one unit after another. Its dynamic shared memory holds the table of a tile, and then the trays.
-extern "C" __global__ void __launch_bounds__(MOST_THREADS)
+extern "C" __global__ void __launch_bounds__(MOST_THREADS, 2)
     count_units(const __grid_constant__ Shape shape, const __grid_constant__ Chunks chunks,
                 const __grid_constant__ Tables tables, const Work work) {
     extern __shared__ uint4 table[];

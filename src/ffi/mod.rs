@@ -7,6 +7,7 @@
 
 /// cbindgen:ignore
 mod arguments;
+mod blocks;
 mod cluster;
 /// cbindgen:ignore
 pub(crate) mod compat;

@@ -95,10 +95,9 @@ impl CudaField {
         let filling = strips * height / (16 * self.gpu.info().multiprocessors as usize);
         while count > 0 {
             // Taller tiles waste less on their rims, but there must be enough to fill the card.
-            let knob = |name: &str, usual: usize| std::env::var(name).map_or(usual, |n| n.parse().unwrap());
             let (kernel, steps, rows) = match count >= FUSED_STEPS {
-                true => (self.several_steps, FUSED_STEPS, filling.clamp(4, knob("KW_MANY", 64))),
-                false => (self.one_step, 1, filling.clamp(4, knob("KW_ONE", 16))),
+                true => (self.several_steps, FUSED_STEPS, filling.clamp(4, 64)),
+                false => (self.one_step, 1, filling.clamp(4, 8)),
             };
             let (launch, [from, to]) = (Launch::covering(32 * strips * height.div_ceil(rows), THREADS), &self.cells);
             // SAFETY: both buffers hold the grid.

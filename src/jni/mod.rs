@@ -1,5 +1,6 @@
 //! The natives of the Java package `io.kernwerk`. These functions convert and forward.
 
+mod blocks;
 mod cluster;
 mod convert;
 mod devices;

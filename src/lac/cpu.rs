@@ -155,7 +155,7 @@ pub(super) fn vote(
         miner.mine(batch, &mut prefix, rows, task > 0, &mut |_, counts, tests, items| {
             voter.add(batch, counts, tests, items);
             visits = visits.wrapping_add(1);
-            if visits % 64 == 0 { watch.report(share()) } else { Ok(()) }
+            if visits.is_multiple_of(64) { watch.report(share()) } else { Ok(()) }
         })?;
         lock(&spare).push((miner, voter));
         done.fetch_add(1, Relaxed);

@@ -9,6 +9,7 @@ pub(super) struct Holders {
     /// For each item, where its rows end. Only those of `present` are not 0.
     ends: Vec<usize>,
     pub present: Vec<u32>,
+    seen: Vec<u32>,
     rows: Vec<u32>,
 }
 
@@ -17,13 +18,17 @@ impl Holders {
     pub fn find(&mut self, batch: &Batch, packed: &Packed, rows: &[u32], limit: u32) -> Result<()> {
         self.present.drain(..).for_each(|item| self.ends[item as usize] = 0);
         memory::resize(&mut self.ends, batch.items.len())?;
-        for entry in rows.iter().flat_map(|&row| packed.below(packed.starts[row as usize], limit)) {
-            let count = &mut self.ends[(entry >> batch.shift) as usize];
-            if *count == 0 {
-                self.present.push(entry >> batch.shift);
+        // No branch on whether an item is new, which would be hard to predict.
+        let (ends, mut found) = (&mut self.ends[..], 0);
+        memory::resize(&mut self.seen, batch.items.len() + 1)?;
+        for &row in rows {
+            for item in packed.below(packed.starts[row as usize], limit).map(|entry| entry >> batch.shift) {
+                self.seen[found] = item;
+                found += usize::from(ends[item as usize] == 0);
+                ends[item as usize] += 1;
             }
-            *count += 1;
         }
+        self.present.extend_from_slice(&self.seen[..found]);
         Ok(())
     }
 

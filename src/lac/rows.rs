@@ -32,7 +32,8 @@ impl Rows {
 
     /// Adds a row. Order does not matter, and a repeated item counts once.
     pub fn push(&mut self, items: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
-        let mut numbers = items.into_iter().map(|item| self.number(item.as_ref())).collect::<Result<Vec<_>>>()?;
+        let mut numbers = Vec::with_capacity(64);
+        items.into_iter().try_for_each(|item| self.number(item.as_ref()).map(|number| numbers.push(number)))?;
         self.push_numbers(&mut numbers)
     }
 

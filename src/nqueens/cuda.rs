@@ -83,12 +83,9 @@ impl CudaCounter {
         let Halves { squares, shape } = Halves::new(&piece.board, piece.cut);
         // Two blocks share a multiprocessor, so that one works while the other waits at a barrier.
         let table_bytes = (self.gpu.max_shared_bytes() / 2).saturating_sub(FIXED_SHARED_BYTES);
-        let table_bytes = std::env::var("KW_ENTRIES").map_or(table_bytes, |n| n.parse::<usize>().unwrap() * 128);
         let chunks = Chunks::new(&shape, table_bytes / ENTRY_BYTES);
-        let (threads, shared) =
-            (chunks.entries.next_power_of_two().clamp(128, 512) as usize, chunks.entries as usize * ENTRY_BYTES);
-        let threads = std::env::var("KW_THREADS").map_or(threads, |n| n.parse().unwrap());
-        let shared = shared + threads * TRAY_BYTES_EACH;
+        let threads = chunks.entries.next_power_of_two().clamp(128, 512) as usize;
+        let shared = chunks.entries as usize * ENTRY_BYTES + threads * TRAY_BYTES_EACH;
         let blocks = self.gpu.resident_blocks(self.count_units, threads, shared)?.min(piece.count as usize);
 
         let orders = shape.quarter_rows.map(|rows| factorial(rows as usize));

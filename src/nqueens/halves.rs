@@ -61,9 +61,7 @@ impl Cut {
     fn fits(&self, board: &Board) -> bool {
         let count = |ways: [u64; 2]| (ways[0].count_ones() + ways[1].count_ones()) as usize;
         let (shared, own) = self.contested(board);
-        let most_rows: usize = std::env::var("KW_ROWS").map_or(MOST_ROWS, |rows| rows.parse().unwrap());
-        self.0[0].len() + self.0[1].len() <= most_rows
-            && self.0[0].len() <= MOST_HALF_ROWS
+        self.0[0].len() <= MOST_HALF_ROWS
             && count(shared) <= MOST_SHARED_BITS
             && own.into_iter().all(|own| count(shared) + count(own) <= PADDING_BIT.ilog2() as usize)
     }

@@ -40,10 +40,11 @@ mod tests {
     use super::*;
 
     #[test]
+    #[serial_test::serial(rand)]
     fn it_draws_what_the_c_library_does() {
         for seed in [1, 0, 77, 3_000_000_000] {
             let mut random = Random::new(seed.into(), false);
-            // SAFETY: no other test uses the C library's `rand`.
+            // SAFETY: neither function has preconditions.
             unsafe {
                 libc::srand(seed);
                 (0..100).for_each(|_| assert_eq!(random.draw(), libc::rand() as usize, "seed {seed}"));

@@ -87,7 +87,7 @@ fn tables_are_binned_and_explained_in_their_own_words() {
         format!(
             "{age};{};{};\"=a;b\"\r\n",
             if (18..65).contains(&age) { "@work" } else { "home" },
-            if at % 9 == 0 { "" } else { &noise }
+            if at.is_multiple_of(9) { "" } else { &noise }
         )
     };
     let train = "\u{feff}age;where;noise;constant\r\n".to_owned() + &(0..400).map(row).collect::<String>();

@@ -11,6 +11,7 @@ mod progress_bar;
 mod stats;
 mod streamcluster;
 mod svm;
+mod sync;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
@@ -48,6 +49,9 @@ enum Command {
     Field(field::Arguments),
     /// Classify rows by the rules that their own values form in the training rows
     Lac(lac::Arguments),
+    /// Sign a folder, compare files by their blocks, or fetch what has changed
+    #[command(subcommand)]
+    Sync(sync::Command),
     /// Count or list the ways to place N queens
     Nqueens(nqueens::Arguments),
     /// Run PARSEC's and Rodinia's streamcluster, with the same arguments and output
@@ -67,6 +71,7 @@ impl Command {
             Self::Cluster(arguments) => cluster::execute(&arguments, invocation),
             Self::Field(arguments) => field::execute(&arguments, invocation),
             Self::Lac(arguments) => lac::execute(&arguments, invocation),
+            Self::Sync(command) => sync::execute(&command, invocation),
             Self::Nqueens(arguments) => nqueens::execute(&arguments, invocation),
             Self::Streamcluster(arguments) => streamcluster::execute(&arguments, invocation),
             Self::SvmTrain(arguments) => svm::train::execute(&arguments, invocation),

@@ -6,8 +6,8 @@ const MOST_DIMENSIONS: usize = 1 << 16;
 const MOST_CENTRES: usize = 1 << 16;
 /// A cell takes 12 bytes for each coordinate, and at its fullest a summary has several times its usual cells.
 const MOST_SUMMARY_VALUES: usize = 1 << 27;
-/// A full block has this many values, or 2^18 rows if that is less.
-const BLOCK_VALUES: usize = 1 << 25;
+/// A full block has this many values, or 2^19 rows if that is less.
+const BLOCK_VALUES: usize = 1 << 26;
 
 /// What a [`Clusterer`](super::Clusterer) is to find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +75,6 @@ impl Options {
     }
 
     pub(super) fn largest_block_rows(&self) -> usize {
-        (BLOCK_VALUES / self.dim).min(1 << 18).max(2 * self.cells())
+        (BLOCK_VALUES / self.dim).min(1 << 19).max(2 * self.cells())
     }
 }

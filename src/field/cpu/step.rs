@@ -11,7 +11,7 @@ const FEWEST_CELLS_IN_A_BAND: usize = 1 << 15;
 /// The rows of shares that a band keeps: those of the rows above and below it, and two more.
 const BAND_ROWS: usize = 4;
 /// Cells whose shares are taken before the row above goes on, so that loads from memory overlap the arithmetic.
-const STRETCH: usize = 128;
+const STRETCH: usize = 256;
 
 #[derive(Clone, Copy)]
 struct Rule {
@@ -39,18 +39,22 @@ impl Rule {
             received = flush(if at % 2 == 0 { received + share } else { share.mul_add(self.grid.corners, received) });
         }
         let total = flush(flush(flush(value) - self.given(value)) + received);
-        if value == self.grid.wall { value } else { flush((-total).mul_add(flush(self.rates.evaporation), total)) }
+        // By masks, since a branch would keep the loop from being vectorised.
+        let (left, is_wall) = (
+            flush((-total).mul_add(flush(self.rates.evaporation), total)),
+            u32::from(value == self.grid.wall).wrapping_neg(),
+        );
+        f32::from_bits(left.to_bits() ^ ((left.to_bits() ^ self.grid.wall.to_bits()) & is_wall))
     }
 
     /// For `cells` that have a neighbour on each side, where the rows of shares start one cell before them.
     #[inline(always)]
     fn inner_cells(&self, cells: &mut [f32], rows: [&[f32]; 3]) {
-        let count = cells.len();
-        let [above, level, below] = [&rows[0][..count + 2], &rows[1][..count + 2], &rows[2][..count + 2]];
-        for x in 0..count {
-            let around =
-                [level[x + 2], below[x + 2], below[x + 1], below[x], level[x], above[x], above[x + 1], above[x + 2]];
-            cells[x] = self.next(cells[x], around);
+        let [above, level, below] = rows;
+        for (cell, ((above, level), below)) in
+            cells.iter_mut().zip(above.windows(3).zip(level.windows(3)).zip(below.windows(3)))
+        {
+            *cell = self.next(*cell, [level[2], below[2], below[1], below[0], level[0], above[0], above[1], above[2]]);
         }
     }
 

@@ -60,8 +60,10 @@ fn read_lines(text: &[u8], needs_class: bool) -> Result<Labelled> {
         .zip(text::to_string(text).lines().map(str::trim))
         .filter(|(_, text)| !text.is_empty() && !text.starts_with('#'))
     {
-        let tokens = || text.split_whitespace().skip(usize::from(!text.starts_with(CLASS_KEY)));
-        let classes: Vec<_> = tokens().filter_map(|token| token.strip_prefix(CLASS_KEY)).collect();
+        let tokens = text.split_ascii_whitespace().skip(usize::from(!text.starts_with(CLASS_KEY)));
+        let mut classes = Vec::new();
+        read.rows
+            .push(tokens.filter(|token| token.strip_prefix(CLASS_KEY).map(|class| classes.push(class)).is_none()))?;
         let class = classes.first().filter(|class| !matches!(**class, "" | "?"));
         ensure!(
             classes.len() <= 1 && (class.is_some() || !needs_class),
@@ -73,7 +75,6 @@ fn read_lines(text: &[u8], needs_class: bool) -> Result<Labelled> {
             InvalidData,
             "line {line} looks like CSV, but the training rows are not"
         );
-        read.rows.push(tokens().filter(|token| !token.starts_with(CLASS_KEY)))?;
         read.classes.push(class.map(|class| (*class).to_owned()));
     }
     Ok(read)

@@ -1,4 +1,4 @@
-//! Copies between ordinary host memory and a GPU, and within a GPU.
+//! Copies between ordinary host memory and a GPU.
 
 use bytemuck::Pod;
 
@@ -42,14 +42,5 @@ impl Gpu {
             call!(cuMemcpyDtoHAsync_v2(values.as_mut_ptr().cast(), start, bytes, stream))?;
             call!(cuStreamSynchronize(stream))
         })
-    }
-
-    /// Queues a copy of `len` elements between two places, each a buffer and an offset, that do not overlap.
-    pub(crate) fn copy<T: Pod>(&self, from: (&Buffer<T>, usize), to: (&Buffer<T>, usize), len: usize) -> Result<()> {
-        let (Some((source, bytes)), Some((target, _))) = (from.0.span(from.1, len), to.0.span(to.1, len)) else {
-            return Ok(());
-        };
-        // SAFETY: both spans lie within their buffers.
-        self.enter(|stream| unsafe { call!(cuMemcpyDtoDAsync_v2(target, source, bytes, stream)) })
     }
 }

@@ -1,0 +1,111 @@
+//! The original's vectors, and the search against a plain one.
+
+use kernwerk::{
+    Run,
+    blocks::{Manifest, Signature},
+};
+
+use crate::{
+    noise,
+    support::{Random, Trial, once},
+};
+
+pub fn cases() -> Vec<Trial> {
+    once!(
+        the_originals_vectors_come_out,
+        the_search_finds_what_a_plain_one_does,
+        collisions_do_not_hide_blocks,
+        stored_manifests_are_checked
+    )
+}
+
+fn sign(bytes: &[u8], block_size: usize) -> Signature {
+    Manifest::of_bytes(bytes, block_size, &Run::new()).unwrap().files()[0].clone()
+}
+
+fn the_originals_vectors_come_out() {
+    let generated = |length: u32| (1..=length).map(|at| (at.wrapping_mul(2654435761) >> 24) as u8).collect::<Vec<_>>();
+    let start = |hash: &[u8; 64]| u64::from_be_bytes(*hash.first_chunk().unwrap());
+    for (bytes, block_size, whole, blocks) in [
+        (Vec::new(), 8, 0xcf83e1357eefb8bd, &[][..]),
+        (b"abc".to_vec(), 8, 0xddaf35a193617aba, &[(0x2461, 0xeedcaf4ef072b245)]),
+        (vec![0xff; 33], 33, 0x94cfc692cf6f82a9, &[(0xff, 0x94cfc692cf6f82a9)]),
+        (
+            generated(100),
+            40,
+            0xd9ad5c11387914d4,
+            &[(0xc56062b6, 0x9ead4124d439586c), (0x233351b0, 0x6c4caa750124751d), (0x8cf1310e, 0xdebd1b875ac6e335)],
+        ),
+        (generated(1), 300, 0xdfe5b37278b22896, &[(0x8f757fe4, 0x7cd1873d1a2e65fd)]),
+        (
+            generated(1024),
+            512,
+            0x3ca44df3a191cebb,
+            &[(0x0a47286d, 0x9d7b7d5d2a224035), (0xc1fcb651, 0xf1a937bee76b5238)],
+        ),
+        (
+            generated(5000),
+            4096,
+            0xcee52b814a9f04f4,
+            &[(0x78c7ad7e, 0x4d0cfd1be6a6c02c), (0x0a1d2e76, 0xc47d879c40701b38)],
+        ),
+    ] {
+        let found = sign(&bytes, block_size);
+        assert_eq!((start(&found.hash), found.length), (whole, bytes.len() as u64));
+        assert_eq!(found.blocks.iter().map(|block| (block.weak, start(&block.hash))).collect::<Vec<_>>(), blocks);
+    }
+    let diff = |a: &[u8], b: &[u8]| sign(a, 4).diff(&sign(b, 4)).unwrap();
+    assert_eq!(diff(b"AAAABBBBAAAACC", b"BBBBAAAAXXXXAAAACC"), [Some(1), Some(0), None, Some(0), Some(3)]);
+    assert_eq!((diff(b"AAAABBBB", b"xAAAABBBB"), diff(b"ab\x01\x02", b"ab")), (vec![None; 3], vec![Some(0)]));
+}
+
+fn the_search_finds_what_a_plain_one_does() {
+    let mut random = Random(1);
+    for case in 0..300 {
+        let (block_size, letters) = ([1, 3, 32, 33, 64, 100][case % 6], [1, 2, 200][case / 6 % 3]);
+        let old: Vec<_> = (0..random.below(900)).map(|_| random.below(letters) as u8).collect();
+        let new: Vec<_> = (0..4)
+            .flat_map(|_| old.iter().skip(random.below(900)).take(random.below(400)).copied().chain([1]))
+            .collect();
+        let plain = new
+            .chunks(block_size)
+            .map(|block| old.windows(block.len()).position(|window| window == block).map(|at| at as u64));
+        assert_eq!(
+            sign(&new, block_size).search_bytes(&old, &Run::new()).unwrap(),
+            plain.collect::<Vec<_>>(),
+            "case {case}"
+        );
+    }
+}
+
+/// Each window of these has the weak checksum 0. Hashing them all would take hours.
+fn collisions_do_not_hide_blocks() {
+    let periodic = |period: usize, seed, length| noise(period, seed).into_iter().cycle().take(length);
+    let new: Vec<_> = periodic(32, 0, 16384).chain(noise(16384, 1)).chain([0; 16384]).collect();
+    let patterns = (2..130).flat_map(|seed| periodic(8192, seed, 32768));
+    let old: Vec<_> =
+        std::iter::repeat_n(7, 1 << 22).chain(patterns).chain([1]).chain(noise(16384, 1)).chain([0; 40000]).collect();
+    let found = sign(&new, 16384).search_bytes(&old, &Run::new()).unwrap();
+    assert!(found[..2] == [None, Some((1 << 23) + 1)] && found[2].is_some(), "{found:?}");
+}
+
+fn stored_manifests_are_checked() {
+    let stored = include_bytes!("fixtures/version_1.manifest");
+    let manifest = Manifest::load(stored).unwrap();
+    assert_eq!((&*manifest.files()[0].path, &manifest.files()[0].blocks), ("aa/bb", &sign(b"abc", 8).blocks));
+    assert_eq!(manifest.save().unwrap(), stored);
+    assert!((0..stored.len()).all(|length| Manifest::load(&stored[..length]).is_err()));
+    let forged = |at: usize, bytes: &[u8]| {
+        let mut body = stored[..stored.len() - 64].to_vec();
+        body[at..][..bytes.len()].copy_from_slice(bytes);
+        Manifest::load(&[&body[..], &sign(&body, 0).hash].concat()).unwrap_err().to_string()
+    };
+    for path in ["../bb", "/aabb", "a/../", "a//bb", "./abb", "aa\0bb"] {
+        assert!(forged(56, path.as_bytes()).contains("no path within a folder"), "{path}");
+    }
+    assert!(
+        [16, 24, 32].iter().all(|&at| forged(at, &[0xFF; 8]).contains("claims more"))
+            && forged(40, &[0; 8]).contains("block size")
+    );
+    assert!(forged(8, &[2]).contains("later release"));
+}
