@@ -69,7 +69,9 @@ def report(name: str, points: Array, method: Callable[[Array], Array], repeats: 
     start = time.perf_counter()
     centres = method(points)
     seconds = time.perf_counter() - start
-    rate = f"{repeats * len(points) / seconds / 1e6:6.1f} M points/s {repeats * points.nbytes / seconds / 1e9:5.1f} GB/s"
+    rate = (
+        f"{repeats * len(points) / seconds / 1e6:6.1f} M points/s {repeats * points.nbytes / seconds / 1e9:5.1f} GB/s"
+    )
     print(f"{name:<36} {seconds:7.3f} s {rate}  cost {cost(points, centres):.5e}", flush=True)
 
 

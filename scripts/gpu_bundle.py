@@ -34,7 +34,9 @@ def add_stripped(source: Path, target: Path) -> None:
 
 
 def add_rust(release: Path, folder: Path) -> None:
-    listing = output_of("cargo", "test", "--release", "--locked", "--no-run", "--test=*", "--bench=*", "--message-format=json")
+    listing = output_of(
+        "cargo", "test", "--release", "--locked", "--no-run", "--test=*", "--bench=*", "--message-format=json"
+    )
     for artifact in map(json.loads, listing.splitlines()):
         kind = artifact["target"]["kind"][0] if artifact.get("executable") else None
         if kind in ("test", "bench"):
@@ -86,7 +88,9 @@ def main(release: Path, folder: Path) -> None:
     archive = folder.with_suffix(".tar.xz")
     with lzma.open(archive, "wb", filters=filters) as packed, tarfile.open(fileobj=packed, mode="w") as tar:
         tar.add(folder, folder.name)
-    print(f"{archive}: {archive.stat().st_size / 2**20:.1f} MiB. Unpack it on the GPU host and start {folder.name}/run.")
+    print(
+        f"{archive}: {archive.stat().st_size / 2**20:.1f} MiB. Unpack it on the GPU host and start {folder.name}/run."
+    )
 
 
 if __name__ == "__main__":

@@ -111,7 +111,7 @@ __device__ void step_tile(const Grid& grid, const Rates& rates, int rows, const 
     const bool inside = left > 0 && left + STRIP + STEPS < grid.width && first > STEPS && end + STEPS < grid.height;
     if (first >= end) return;
     if (grid.edges == TORUS || inside) return walk<STEPS, AHEAD, false>(grid, rates, x, first, end, from, to);
-    walk<STEPS, 3, true>(grid, rates, x, first, end, from, to);
+    walk<STEPS, 1, true>(grid, rates, x, first, end, from, to);
 }
 
 extern "C" __global__ void __launch_bounds__(128) one_step(Grid grid, Rates rates, int rows, const float* from, float* to) {

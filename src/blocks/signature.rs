@@ -3,7 +3,7 @@
 use std::{collections::HashMap, ops::Range, sync::Mutex};
 
 use bytemuck::{Pod, Zeroable};
-use ring::digest::{Context, SHA512};
+use sha2::{Digest, Sha512};
 
 use super::content::Content;
 use crate::{
@@ -42,27 +42,18 @@ pub(super) fn padding(count: usize) -> Vec<u8> {
     (1..=count).map(|at| at as u8).collect()
 }
 
-fn finish(context: Context) -> Hash {
-    std::array::from_fn({
-        let digest = context.finish();
-        move |at| digest.as_ref()[at]
-    })
-}
-
 pub(super) fn hash(bytes: &[u8]) -> Hash {
-    let mut context = Context::new(&SHA512);
-    context.update(bytes);
-    finish(context)
+    Sha512::digest(bytes).into()
 }
 
 pub(super) fn whole_hash(content: Content, advance: Advance) -> Result<Hash> {
-    let (mut context, mut room) = (Context::new(&SHA512), Vec::new());
+    let (mut context, mut room) = (Sha512::new(), Vec::new());
     for offset in (0..content.len()).step_by(STRETCH) {
         let bytes = content.bytes(offset, (content.len() - offset).min(STRETCH as u64) as usize, &mut room)?;
         context.update(bytes);
         advance(bytes.len() as u64)?;
     }
-    Ok(finish(context))
+    Ok(context.finalize().into())
 }
 
 impl Block {

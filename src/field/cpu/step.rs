@@ -1,5 +1,7 @@
 //! One step, in place: the shares of three rows are kept aside while the middle one is overwritten.
 
+use std::{array::from_fn, hint::black_box};
+
 use super::flushing::{flush, flushing};
 use crate::{
     Result,
@@ -12,6 +14,15 @@ const FEWEST_CELLS_IN_A_BAND: usize = 1 << 15;
 const BAND_ROWS: usize = 4;
 /// Cells whose shares are taken before the row above goes on, so that loads from memory overlap the arithmetic.
 const STRETCH: usize = 256;
+const LANES: usize = 8;
+
+#[inline(always)]
+fn zip<const N: usize>(mut left: [f32; N], right: [f32; N], join: impl Fn(f32, f32) -> f32) -> [f32; N] {
+    for at in 0..N {
+        left[at] = join(left[at], right[at]);
+    }
+    left
+}
 
 #[derive(Clone, Copy)]
 struct Rule {
@@ -32,29 +43,37 @@ impl Rule {
         }
     }
 
+    /// Each operation is a loop of its own over the cells, which makes it one vector instruction.
     #[inline(always)]
-    fn next(&self, value: f32, around: [f32; 8]) -> f32 {
-        let mut received = around[0];
-        for (at, share) in around.into_iter().enumerate().skip(1) {
-            received = flush(if at % 2 == 0 { received + share } else { share.mul_add(self.grid.corners, received) });
+    fn next<const N: usize>(&self, values: [f32; N], around: [[f32; N]; 8]) -> [f32; N] {
+        let (mut received, evaporation) = (around[0], flush(self.rates.evaporation));
+        for corner in [1, 3, 5, 7] {
+            received = zip(received, around[corner], |sum, share| flush(share.mul_add(self.grid.corners, sum)));
+            if corner < 7 {
+                received = zip(received, around[corner + 1], |sum, share| flush(sum + share));
+            }
         }
-        let total = flush(flush(flush(value) - self.given(value)) + received);
-        // By masks, since a branch would keep the loop from being vectorised.
-        let (left, is_wall) = (
-            flush((-total).mul_add(flush(self.rates.evaporation), total)),
-            u32::from(value == self.grid.wall).wrapping_neg(),
-        );
-        f32::from_bits(left.to_bits() ^ ((left.to_bits() ^ self.grid.wall.to_bits()) & is_wall))
+        let totals = zip(values, received, |value, received| flush(flush(flush(value) - self.given(value)) + received));
+        zip(
+            values,
+            totals,
+            |value, total| if value == self.grid.wall { value } else { flush((-total).mul_add(evaporation, total)) },
+        )
     }
 
     /// For `cells` that have a neighbour on each side, where the rows of shares start one cell before them.
     #[inline(always)]
     fn inner_cells(&self, cells: &mut [f32], rows: [&[f32]; 3]) {
-        let [above, level, below] = rows;
-        for (cell, ((above, level), below)) in
-            cells.iter_mut().zip(above.windows(3).zip(level.windows(3)).zip(below.windows(3)))
-        {
-            *cell = self.next(*cell, [level[2], below[2], below[1], below[0], level[0], above[0], above[1], above[2]]);
+        // Seeing that the neighbours overlap, the compiler would shuffle values instead of loading them.
+        let shifted = black_box(AROUND.map(|(dx, dy)| &rows[(dy + 1) as usize][(dx + 1) as usize..]));
+        let (groups, rest) = cells.as_chunks_mut::<LANES>();
+        let mut sides: [&[[f32; LANES]]; 8] = [&[]; 8];
+        sides.iter_mut().zip(shifted).for_each(|(side, shares)| *side = &shares.as_chunks().0[..groups.len()]);
+        for (at, group) in groups.iter_mut().enumerate() {
+            *group = self.next(*group, from_fn(|side| sides[side][at]));
+        }
+        for (x, cell) in (groups.len() * LANES..).zip(rest) {
+            [*cell] = self.next([*cell], from_fn(|side| [shifted[side][x]]));
         }
     }
 
@@ -65,7 +84,7 @@ impl Rule {
             let row = |to_y: usize| rows[if to_y == y { 1 } else { (step.1 + 1) as usize }];
             *share = self.grid.stand_in((x, y), step).map_or(0.0, |(to_x, to_y)| row(to_y)[to_x]);
         }
-        *cell = self.next(*cell, around);
+        [*cell] = self.next([*cell], from_fn(|side| [around[side]]));
     }
 
     #[inline(always)]

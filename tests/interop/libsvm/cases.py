@@ -22,19 +22,26 @@ def problem(seed):
     rows, labels = [], []
     for row in range(count + 30):
         kind = row % classes
-        row = {at + 1: draw.gauss(at % classes == kind, 0.7) for at in range(columns) if at < 2 or draw.random() < density}
+        row = {
+            at + 1: draw.gauss(at % classes == kind, 0.7) for at in range(columns) if at < 2 or draw.random() < density
+        }
         # Classes that coincide would leave nu-SVC no margin, and its model would be all rounding.
         row[1] += 2 * kind
         scale = len(row) ** -0.5
         rows.append({at: value * scale for at, value in row.items()})
         labels.append(names[kind] if task < 2 else 1 if task == 2 else 3 * rows[-1][1] + draw.gauss(0, 0.3))
     if kernel == 4:
-        rows = [{0: at + 1, **{to + 1: inverse_quadric(x, z) for to, z in enumerate(rows[:count])}} for at, x in enumerate(rows)]
+        rows = [
+            {0: at + 1, **{to + 1: inverse_quadric(x, z) for to, z in enumerate(rows[:count])}}
+            for at, x in enumerate(rows)
+        ]
     # A small gamma keeps the sigmoid kernel convex, so that there is one optimum to agree on.
     gamma, coef0 = (0.02, -0.3) if kernel == 3 else (draw.uniform(0.2, 2), draw.uniform(0, 1))
     options = f"-q -e 1e-6 -s {task} -t {kernel} -g {gamma} -r {coef0} -d {draw.randint(1, 3)} -h {draw.randint(0, 1)}"
     # With a larger nu, some folds of nu-SVC would be infeasible, and LIBSVM has no answer for those.
-    options += f" -c {2 ** draw.uniform(-1, 4)} -n {draw.uniform(0.45, 0.6) if task == 1 else draw.uniform(0.2, 0.7)} -p 0.2"
+    options += (
+        f" -c {2 ** draw.uniform(-1, 4)} -n {draw.uniform(0.45, 0.6) if task == 1 else draw.uniform(0.2, 0.7)} -p 0.2"
+    )
     if task == 0 and draw.random() < 0.5:
         options += f" -w{names[0]} {draw.uniform(0.3, 3)}"
     if task != 2 and draw.random() < 0.4:
@@ -63,7 +70,9 @@ def outcome(seed, written, foreign):
     svmutil.svm_save_model(str(written / str(seed)), model)
     result = {"options": options, "labels": model.get_labels(), "decisions": decisions(model, probes)}
     if "-b 1" in options and parameters.svm_type < 2:
-        result["probabilities"] = [value for row in svmutil.svm_predict([], probes, model, "-q -b 1")[2] for value in row]
+        result["probabilities"] = [
+            value for row in svmutil.svm_predict([], probes, model, "-q -b 1")[2] for value in row
+        ]
     elif "-b 1" in options:
         result["laplace"] = [model.get_svr_probability()]
     if parameters.svm_type != 2:
@@ -76,7 +85,9 @@ def outcome(seed, written, foreign):
 
 
 def loaded():
-    return sorted({line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "svm" in line.rsplit("/")[-1]})
+    return sorted(
+        {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "svm" in line.rsplit("/")[-1]}
+    )
 
 
 if __name__ == "__main__":

@@ -29,7 +29,9 @@ def compare_libraries(library, work):
     package = shutil.copytree(Path(libsvm.__file__).parent, work / "libsvm")
     (bundled,) = package.glob("clib*")
     bundled.unlink()
-    found = run(["-c", "import cases; print(*cases.loaded())"], PYTHONPATH=f"{work}:{HERE}", LD_LIBRARY_PATH=str(library.parent))
+    found = run(
+        ["-c", "import cases; print(*cases.loaded())"], PYTHONPATH=f"{work}:{HERE}", LD_LIBRARY_PATH=str(library.parent)
+    )
     assert found.split() == [str(library)], found
     bundled.symlink_to(library)
 
@@ -58,7 +60,10 @@ def compare_chi_square(kernwerk, work):
     draw = random.Random(1)
     labels = [row % 3 for row in range(120)]
     rows = [[draw.random() + (at == label) for at in range(5)] for label in labels]
-    lines = (f"{label} " + " ".join(f"{at + 1}:{x}" for at, x in enumerate(row)) for label, row in zip(labels, rows, strict=True))
+    lines = (
+        f"{label} " + " ".join(f"{at + 1}:{x}" for at, x in enumerate(row))
+        for label, row in zip(labels, rows, strict=True)
+    )
     (work / "rows").write_text("\n".join(lines))
 
     def value(kernel, left, right):
