@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-static VOTE: Module = module!("lac_vote", "75");
+static VOTE: Module = module!("lac_vote", 75);
 
 const THREADS: usize = 256;
 /// A count and the points of its rule.

@@ -286,7 +286,7 @@ impl Classifier {
             ),
             None => (
                 run.memory_cap().unwrap_or(TABLE_BYTES),
-                threads * (20 * stride + 16 * params.max_items),
+                threads * (20 * stride.max(2) + 16 * params.max_items),
                 threads * 16 * stride,
                 0,
             ),

@@ -1,6 +1,6 @@
 //! Rows of named items.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::{Result, error::ensure, runtime::memory};
 

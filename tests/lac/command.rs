@@ -91,6 +91,8 @@ fn tables_are_binned_and_explained_in_their_own_words() {
         )
     };
     let train = "\u{feff}age;where;noise;constant\r\n".to_owned() + &(0..400).map(row).collect::<String>();
+    let [_, notes, _] = lac(CPU, [train.replace("\n33;", "\n33 years;").as_bytes(), b"30;0,5;x"], "--class where");
+    assert!(notes.contains("age is taken as words and not binned, since line 35 holds \"33 years\""), "{notes}");
     for test in ["noise,age,constant\n0.5,30,x\nNA,70,x\n", "30;0,5;x\n70;;x"] {
         let [classes, notes, rules] =
             lac(CPU, [train.as_bytes(), test.as_bytes()], "--class where --rules out --top 1");

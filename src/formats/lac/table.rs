@@ -1,6 +1,6 @@
 //! Turns the columns of tables into items.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Labelled, Sets, bins};
 use crate::{
@@ -34,6 +34,13 @@ struct Column {
 }
 
 impl Column {
+    /// The first row from `first` on that holds a word among many different numbers, as a slip would.
+    fn stray_word(&self, first: usize) -> Option<usize> {
+        let is_word = |value: &(String, Option<f64>)| value.1.is_none() && !is_missing(value.0.as_bytes());
+        let numbers = self.values.iter().filter(|value| value.1.is_some()).count();
+        (first..self.cells.len()).find(|&row| numbers > MOST_CODES && is_word(self.value(row)))
+    }
+
     fn value(&self, row: usize) -> &(String, Option<f64>) {
         &self.values[self.cells[row] as usize]
     }
@@ -186,6 +193,11 @@ pub(super) fn read(texts: [&[u8]; 2], files: [&str; 2], options: &TableOptions) 
         .collect::<Vec<_>>();
     let mut notes = vec![format!("{file}: {} header; the class is {}", ["no", "a"][training.first], names[class])];
     notes.extend((!binned.is_empty()).then(|| format!("bins for numbers: {}", binned.join(", "))));
+    notes.extend(encoders.iter().filter_map(|(at, Encoder { name, .. })| {
+        let (column, row) = (&training.columns[*at], training.columns[*at].stray_word(training.first)?);
+        let (line, word) = (training.lines[row], &column.value(row).0);
+        Some(format!("{file}: {name} is taken as words and not binned, since line {line} holds {word:?}"))
+    }));
 
     // The test table may have the header, then in any order, and may lack the class.
     let (test_top, found) = (tests.top(), tests.columns.len());
