@@ -2,7 +2,7 @@
 #include "grid.cuh"
 
 constexpr u32 SETS = 1u << 31;
-constexpr u32 CHANGE_WARPS = 4;
+constexpr u32 CHANGE_WARPS = 16;
 enum Question : u32 { MAXIMUM, MINIMUM, SOBEL, VALUE = ~0u };
 
 struct alignas(8) Change {
@@ -25,32 +25,59 @@ __device__ void apply_in_order(const Grid& grid, const Change* changes, u32 coun
     __syncwarp();
 }
 
-// Each cell belongs to one warp, which looks through all changes for its own. The warps are a power of two.
-extern "C" __global__ void apply_changes(Grid grid, const Change* changes, u32 count, float* cells) {
-    constexpr u32 AHEAD = 16;
-    __shared__ Change trays[CHANGE_WARPS][64];
-    Change* const tray = trays[threadIdx.x / 32];
-    const u32 lane = threadIdx.x % 32, warp = blockIdx.x * CHANGE_WARPS + threadIdx.x / 32;
+// Copies changes from the host. The next kernel starts sooner after a kernel than after the copy engine.
+extern "C" __global__ void fetch_changes(const Change* on_host, u32 count, Change* changes) {
+    const u32 index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < count) changes[index] = on_host[index];
+}
+
+// The warp that makes all changes to this change's cell.
+__device__ u32 owner_of(const Change& change) {
+    // Doubling the factor drops the flag.
+    return __umulhi(change.cell * (2 * 0x9E3779B1u), gridDim.x * CHANGE_WARPS);
+}
+
+// Each block sifts its own changes out of all, a tile at a time and in order, and each warp its own out of the block's.
+extern "C" __global__ void __launch_bounds__(32 * CHANGE_WARPS)
+    apply_changes(Grid grid, const Change* changes, u32 count, float* cells) {
+    constexpr u32 TURNS = 8, TILE = 32 * TURNS * CHANGE_WARPS;
+    __shared__ Change sifted[TILE], trays[CHANGE_WARPS][64];
+    __shared__ u32 found_by[CHANGE_WARPS];
+    const u32 lane = threadIdx.x % 32, warp = threadIdx.x / 32, lanes_before = (1u << lane) - 1;
+    const u32 first = 32 * TURNS * warp + lane;
+    Change* const tray = trays[warp];
+    Change coming[TURNS];
     u32 waiting = 0;
-    Change coming[AHEAD];
 #pragma unroll
-    for (u32 turn = 0; turn < AHEAD; ++turn) coming[turn] = changes[min(lane + 32 * turn, count - 1)];
-    for (u32 start = lane; start - lane < count; start += 32 * AHEAD) {
-        Change seen[AHEAD];
-        u32 ballots[AHEAD], any = 0;
+    for (u32 turn = 0; turn < TURNS; ++turn) coming[turn] = changes[min(first + 32 * turn, count - 1)];
+    for (u32 tile = 0; tile < count; tile += TILE) {
+        Change seen[TURNS];
+        u32 ballots[TURNS], found = 0;
 #pragma unroll
-        for (u32 turn = 0; turn < AHEAD; ++turn) {
-            seen[turn] = coming[turn], coming[turn] = changes[min(start + 32 * (AHEAD + turn), count - 1)];
-            // Doubling the factor drops the flag.
-            const u32 owner = __umulhi(seen[turn].cell * (2 * 0x9E3779B1u), gridDim.x * CHANGE_WARPS);
-            any |= ballots[turn] = __ballot_sync(ALL_LANES, owner == warp && start + 32 * turn < count);
+        for (u32 turn = 0; turn < TURNS; ++turn) {
+            const u32 index = tile + first + 32 * turn;
+            seen[turn] = coming[turn], coming[turn] = changes[min(index + TILE, count - 1)];
+            ballots[turn] = __ballot_sync(ALL_LANES, index < count && owner_of(seen[turn]) / CHANGE_WARPS == blockIdx.x);
+            found += __popc(ballots[turn]);
         }
-        if (any == 0) continue;
+        if (lane == 0) found_by[warp] = found;
+        __syncthreads();
+        u32 place = 0, total = 0;
 #pragma unroll
-        for (u32 turn = 0; turn < AHEAD; ++turn) {
-            const u32 ballot = ballots[turn];
-            if (ballot == 0) continue;
-            if (ballot >> lane & 1) tray[waiting + __popc(ballot & ((1u << lane) - 1))] = seen[turn];
+        for (u32 other = 0; other < CHANGE_WARPS; ++other) {
+            if (other == warp) place = total;
+            total += found_by[other];
+        }
+#pragma unroll
+        for (u32 turn = 0; turn < TURNS; ++turn) {
+            if (ballots[turn] >> lane & 1) sifted[place + __popc(ballots[turn] & lanes_before)] = seen[turn];
+            place += __popc(ballots[turn]);
+        }
+        __syncthreads();
+        for (u32 index = lane; index - lane < total; index += 32) {
+            const bool own = index < total && owner_of(sifted[index]) % CHANGE_WARPS == warp;
+            const u32 ballot = __ballot_sync(ALL_LANES, own);
+            if (own) tray[waiting + __popc(ballot & lanes_before)] = sifted[index];
             waiting += __popc(ballot);
             if (waiting < 32) continue;
             __syncwarp();

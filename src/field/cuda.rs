@@ -11,8 +11,8 @@ use crate::{
     },
 };
 
-static STEP: Module = module!("field_step", "75");
-static QUERIES: Module = module!("field_queries", "75");
+static STEP: Module = module!("field_step", 75);
+static QUERIES: Module = module!("field_queries", 75);
 
 /// The cells of a row that a warp writes.
 const STRIP: usize = 120;
@@ -21,6 +21,8 @@ const FUSED_STEPS: u64 = 4;
 /// Changes or look-ups in one launch.
 const BATCH: usize = 1 << 16;
 const THREADS: usize = 128;
+/// A block of `apply_changes`.
+const CHANGE_THREADS: usize = 512;
 
 pub(super) struct CudaField {
     gpu: Gpu,
@@ -29,6 +31,7 @@ pub(super) struct CudaField {
     cells: [Buffer<f32>; 2],
     one_step: Kernel,
     several_steps: Kernel,
+    fetch_changes: Kernel,
     apply_changes: Kernel,
     look_up: Kernel,
     changes: Buffer<Change>,
@@ -48,6 +51,7 @@ impl CudaField {
             cells: [gpu.zeroed(grid.cells())?, gpu.allocate(grid.cells())?],
             one_step: gpu.kernel(&STEP, "one_step")?,
             several_steps: gpu.kernel(&STEP, "several_steps")?,
+            fetch_changes: gpu.kernel(&QUERIES, "fetch_changes")?,
             apply_changes: gpu.kernel(&QUERIES, "apply_changes")?,
             look_up: gpu.kernel(&QUERIES, "look_up")?,
             changes: gpu.allocate(BATCH)?,
@@ -115,15 +119,13 @@ impl CudaField {
             }
             self.changes_on_host[..batch.len()].copy_from_slice(batch);
             self.changes_in_flight = true;
-            let launch = Launch::new(batch.len().div_ceil(64).next_power_of_two().min(128), THREADS);
+            let (gpu, count) = (&self.gpu, batch.len() as u32);
+            let fetching = Launch::covering(batch.len(), THREADS);
+            let applying = Launch::new(batch.len().div_ceil(256).min(64), CHANGE_THREADS);
             // SAFETY: the host's copy stays as it is until a wait, and the changes name cells of the grid.
             unsafe {
-                self.gpu.queue_write(&self.changes, 0, &self.changes_on_host[..batch.len()])?;
-                self.gpu.launch(
-                    self.apply_changes,
-                    launch,
-                    &[&self.grid, &self.changes, &(batch.len() as u32), &self.cells[0]],
-                )?;
+                gpu.launch(self.fetch_changes, fetching, &[&self.changes_on_host.at(0), &count, &self.changes])?;
+                gpu.launch(self.apply_changes, applying, &[&self.grid, &self.changes, &count, &self.cells[0]])?;
             }
         }
         Ok(())

@@ -27,7 +27,7 @@ use crate::{
     Placement, Result, Run,
     error::ensure,
     last_placement,
-    runtime::{Workers, memory},
+    runtime::{Gpu, Workers, memory},
 };
 
 /// From this size on, `auto` takes a GPU: a field lives for many steps.
@@ -70,18 +70,19 @@ fn check_length(found: usize, wanted: usize) -> Result<()> {
 impl Field {
     /// A field of zeros, with both rates at 0.5.
     pub fn new(options: &Options, run: &Run) -> Result<Self> {
-        Self::placed(options.grid()?, |cells| cells >= CELLS_WORTH_A_GPU, run)
+        let grid = options.grid()?;
+        run.execute(grid.cells() >= CELLS_WORTH_A_GPU, |gpu| Self::on(gpu, grid, run))
     }
 
-    /// Like [`new`](Self::new), for a field whose steps are known, so that `auto` can choose better.
+    /// Gives `job` a field for a known number of steps. Under `auto` it is called again if the GPU fails.
     #[doc(hidden)]
-    pub fn for_steps(options: &Options, steps: u64, run: &Run) -> Result<Self> {
-        Self::placed(options.grid()?, |cells| run.repays_gpu(1e-9 * cells as f64 * steps as f64), run)
+    pub fn for_steps<T>(options: &Options, steps: u64, run: &Run, mut job: impl FnMut(Self) -> Result<T>) -> Result<T> {
+        let grid = options.grid()?;
+        run.execute(run.repays_gpu(1e-9 * grid.cells() as f64 * steps as f64), |gpu| job(Self::on(gpu, grid, run)?))
     }
 
-    fn placed(grid: Grid, is_worth_a_gpu: impl Fn(usize) -> bool, run: &Run) -> Result<Self> {
-        let device =
-            run.execute(is_worth_a_gpu(grid.cells()), |gpu| gpu.map(|gpu| CudaField::new(gpu, grid)).transpose())?;
+    fn on(gpu: Option<&Gpu>, grid: Grid, run: &Run) -> Result<Self> {
+        let device = gpu.map(|gpu| CudaField::new(gpu, grid)).transpose()?;
         let host = device.is_none().then(|| memory::zeroed(grid.cells()).map(Cells::Own)).transpose()?;
         let (rates, waiting, places) = (Rates { diffusion: 0.5, evaporation: 0.5 }, Vec::new(), Vec::new());
         Ok(Self {

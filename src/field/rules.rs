@@ -188,6 +188,7 @@ impl TryFrom<i32> for Direction {
 /// Figures over all cells but the walls.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[non_exhaustive]
 pub struct Statistics {
     /// The sum, taken in `f64`.
     pub sum: f64,

@@ -12,7 +12,7 @@ use super::{
     convert::{fill, length, new_array, unsigned, vector},
     guard::guard,
     handle::{borrow, into_handle},
-    run::with_run,
+    run::{with_progress, with_run},
 };
 use crate::{
     Result, Run,
@@ -98,13 +98,16 @@ extern "system" fn Java_io_kernwerk_Field_advance(
     handle: jlong,
     steps: jint,
     how: jint,
+    run: JObject<'_>,
 ) {
-    guard(env, |_| {
+    guard(env, |env| {
         let steps = unsigned(steps, "steps")?;
-        with_field(handle, |Held { field, .. }| match how {
-            0 => field.step(steps, &Run::new()),
-            1 => field.begin_steps(steps, &Run::new()),
-            _ => field.wait(),
+        with_progress(env, &run, Run::new(), |run, _| {
+            with_field(handle, |Held { field, .. }| match how {
+                0 => field.step(steps, run),
+                1 => field.begin_steps(steps, run),
+                _ => field.wait(),
+            })
         })
     });
 }

@@ -28,6 +28,16 @@ pub(super) fn with_run<'local, T>(
     if let Some(name) = optional_string(env, &device)? {
         settings = settings.device(name.parse()?);
     }
+    with_progress(env, run, settings, job)
+}
+
+/// Like [`with_run`], and takes only the listener from the Java object. That is quick, and makes no garbage.
+pub(super) fn with_progress<'local, T>(
+    env: &mut Env<'local>,
+    run: &JObject<'_>,
+    settings: Run<'static>,
+    job: impl FnOnce(&Run<'_>, &RefCell<&mut Env<'local>>) -> Result<T>,
+) -> Result<T> {
     let env = RefCell::new(env);
     // Called even without a listener, since an interrupt cancels too.
     let forward = |progress: Progress| {

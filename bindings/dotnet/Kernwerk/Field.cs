@@ -48,9 +48,11 @@ public sealed class FieldOptions
 public sealed unsafe class Field : IDisposable
 {
     private readonly Native.FieldHandle handle;
+    // Null unless it has progress or a token, so that a plain step allocates nothing.
+    private readonly RunOptions? watched;
     private float[]? cells;
 
-    /// <summary>Makes a field of zeros with both rates at 0.5, on the run's device.</summary>
+    /// <summary>Makes a field of zeros with both rates at 0.5, on the run's device. Its progress and token serve the steps.</summary>
     public Field(int width, int height, FieldOptions? options = null, RunOptions? run = null)
     {
         (Width, Height, options) = (width, height, options ?? new FieldOptions());
@@ -63,6 +65,7 @@ public sealed unsafe class Field : IDisposable
             Neighbours = options.Neighbours,
             Walls = options.Walls ? 1u : 0u,
         };
+        watched = run is { Progress: not null } or { CancellationToken.CanBeCanceled: true } ? run : null;
         using var call = new NativeRun(run);
         call.Finish(Native.kw_field_create(fields, call.Pointer, out handle));
     }
@@ -92,9 +95,13 @@ public sealed unsafe class Field : IDisposable
     public void SetRates(float diffusion, float evaporation) => Native.Check(Native.kw_field_set_rates(handle, diffusion, evaporation));
 
     /// <summary>Diffuses and then evaporates, so many times.</summary>
-    public void Step(long steps = 1) => Native.Check(Native.kw_field_step(handle, Native.Unsigned(steps, nameof(steps)), IntPtr.Zero));
+    public void Step(long steps = 1)
+    {
+        using NativeRun call = NativeRun.Of(watched);
+        call.Finish(Native.kw_field_step(handle, Native.Unsigned(steps, nameof(steps)), call.Pointer));
+    }
 
-    /// <summary>Steps the fields side by side, and waits for them.</summary>
+    /// <summary>Steps the fields side by side, and waits for them. The first one's progress and token serve all.</summary>
     public static void StepAll(long steps, params Field[] fields)
     {
         int held = 0;
@@ -105,7 +112,8 @@ public sealed unsafe class Field : IDisposable
                 fields[held].handle.DangerousAddRef(ref added);
             }
             IntPtr[] addresses = fields.Select(field => field.handle.DangerousGetHandle()).ToArray();
-            Native.Check(Native.kw_field_step_all(addresses, (nuint)held, Native.Unsigned(steps, nameof(steps)), IntPtr.Zero));
+            using NativeRun call = NativeRun.Of(fields.FirstOrDefault()?.watched);
+            call.Finish(Native.kw_field_step_all(addresses, (nuint)held, Native.Unsigned(steps, nameof(steps)), call.Pointer));
         }
         finally
         {

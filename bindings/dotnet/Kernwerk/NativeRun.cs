@@ -25,6 +25,8 @@ internal sealed unsafe class NativeRun : IDisposable
     private static readonly ProgressCallback Report = (user, fraction, secondsLeft) =>
         ((NativeRun)GCHandle.FromIntPtr(user).Target!).Hear(new JobProgress(fraction, secondsLeft)) ? (byte)1 : (byte)0;
 
+    private static readonly NativeRun Defaults = new(null);
+
     private readonly IProgress<JobProgress>? progress;
     private readonly CancellationToken token;
     private GCHandle self;
@@ -58,6 +60,9 @@ internal sealed unsafe class NativeRun : IDisposable
         }
         *(Fields*)Pointer = fields;
     }
+
+    /// <summary>For a call with no callback of its own. With no options, it allocates nothing.</summary>
+    internal static NativeRun Of(RunOptions? options) => options is null ? Defaults : new NativeRun(options);
 
     /// <summary>The argument for the C function.</summary>
     internal IntPtr Pointer { get; }

@@ -63,12 +63,14 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
         stats.read(|| npy::read_grid(&mut source)).map_err(|error| source.blame(error))?;
     let options =
         Options::new(width, height).edges(arguments.edges).neighbours(arguments.neighbours).walls(arguments.walls);
-    let mut field = Field::for_steps(&options, arguments.steps, run)?;
-    field.set_rates(arguments.diffusion, arguments.evaporation)?;
-    field.write(&values).map_err(|error| error.at(source.name()))?;
-    field.step(arguments.steps, run)?;
-    field.read(&mut values)?;
-    let figures = field.statistics()?;
+    let figures = Field::for_steps(&options, arguments.steps, run, |mut field| {
+        field.set_rates(arguments.diffusion, arguments.evaporation)?;
+        field.write(&values).map_err(|error| error.at(source.name()))?;
+        field.step(arguments.steps, run)?;
+        // The input is overwritten last, so that a second try would still have it.
+        let figures = field.statistics()?;
+        field.read(&mut values).map(|()| figures)
+    })?;
     stats.write(|| {
         npy::write_grid(&mut output, height, width, &values).map_err(|cause| output.failure(&cause))?;
         if let Some(file) = &mut drawing {

@@ -103,6 +103,7 @@ public final class Field implements AutoCloseable {
 
     private final NativeHandle handle;
     private final Options options;
+    private final RunOptions run;
     private FloatBuffer cells;
 
     /** Makes a field of zeros with both rates at 0.5, with the default run. */
@@ -110,9 +111,10 @@ public final class Field implements AutoCloseable {
         this(options, RunOptions.defaults());
     }
 
-    /** Makes a field of zeros with both rates at 0.5, on the run's device. */
+    /** Makes a field of zeros with both rates at 0.5, on the run's device. Long series of steps report to its listener. */
     public Field(Options options, RunOptions run) {
         this.options = options;
+        this.run = run;
         handle = new NativeHandle(create(options.width, options.height, options.edges.ordinal(), options.neighbours, options.walls, run));
     }
 
@@ -150,12 +152,23 @@ public final class Field implements AutoCloseable {
     public static void stepAll(int steps, Field... fields) {
         int begun = 0;
         try {
-            for (; begun < fields.length; begun++) {
-                fields[begun].advance(steps, BEGIN);
+            // A field whose steps are cancelled must be waited for too.
+            while (begun < fields.length) {
+                fields[begun++].advance(steps, BEGIN);
             }
         } finally {
-            while (begun > 0) {
-                fields[--begun].synchronize();
+            synchronize(fields, begun);
+        }
+    }
+
+    /** Waits for the first {@code count} fields, even if one of them fails or has been closed. */
+    private static void synchronize(Field[] fields, int count) {
+        while (count > 0) {
+            try {
+                fields[--count].synchronize();
+            } catch (RuntimeException failure) {
+                synchronize(fields, count);
+                throw failure;
             }
         }
     }
@@ -247,7 +260,7 @@ public final class Field implements AutoCloseable {
     private void advance(int steps, int how) {
         long address = handle.acquire();
         try {
-            advance(address, steps, how);
+            advance(address, steps, how, run);
         } finally {
             handle.release();
         }
@@ -266,7 +279,7 @@ public final class Field implements AutoCloseable {
 
     private static native void rates(long address, float diffusion, float evaporation);
 
-    private static native void advance(long address, int steps, int how);
+    private static native void advance(long address, int steps, int how, RunOptions run);
 
     private static native void exchange(long address, int how, int[] xs, int[] ys, float[] values, int count);
 
