@@ -1,5 +1,9 @@
 //! Items sorted into numbered lists.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::runtime::Workers;
+
 /// List `i` is `items[starts[i]..starts[i + 1]]`.
 #[derive(Debug, Default)]
 pub(crate) struct Lists<T> {
@@ -39,5 +43,29 @@ impl Lists<u32> {
     /// For each of `count` labels, the indices that have it.
     pub fn by_label(labels: &[u32], count: usize) -> Self {
         Self::sort(count, labels.iter().copied(), labels.iter().copied().zip(0..))
+    }
+
+    /// The same lists, for many more indices than labels.
+    pub fn by_label_in_parallel(labels: &[u32], count: usize, workers: Workers) -> Self {
+        let stretch = labels.len().div_ceil(workers.count()).max(8 * count).max(1 << 14);
+        let stretches: Vec<_> = labels.chunks(stretch).collect();
+        let mut places = workers.map(stretches.len(), |index| {
+            let mut sizes = vec![0_u32; count];
+            stretches[index].iter().for_each(|&label| sizes[label as usize] += 1);
+            sizes
+        });
+        let (mut starts, mut end) = (vec![0], 0);
+        for label in 0..count {
+            places.iter_mut().for_each(|places| end += std::mem::replace(&mut places[label], end));
+            starts.push(end);
+        }
+        let items: Vec<_> = labels.iter().map(|_| AtomicU32::new(0)).collect();
+        workers.for_each_item(places.into_iter(), |index, mut places| {
+            for (item, &label) in (index * stretch..).zip(stretches[index]) {
+                items[places[label as usize] as usize].store(item as u32, Relaxed);
+                places[label as usize] += 1;
+            }
+        });
+        Self { items: items.into_iter().map(AtomicU32::into_inner).collect(), starts }
     }
 }

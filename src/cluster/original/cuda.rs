@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-static SEARCH: Module = module!("cluster_search", "75");
+static SEARCH: Module = module!("cluster_search", 75);
 
 const TILE_CENTRES: usize = 64;
 const SUM_WARPS: usize = 4;

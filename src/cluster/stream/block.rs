@@ -56,7 +56,7 @@ impl Block<'_> {
         workers: Workers,
     ) -> Result<Vec<Option<Cell>>> {
         let (labels, distances) = backend.matches()?;
-        let members = Lists::by_label(labels, positions.len());
+        let members = Lists::by_label_in_parallel(labels, positions.len(), workers);
         let mut shares = vec![Share::default(); members.len()];
         workers.for_each_chunk(&mut shares, labels_in_task(&members), |first, shares| {
             shares

@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-static SUMMARY: Module = module!("cluster_summary", "75");
+static SUMMARY: Module = module!("cluster_summary", 75);
 
 struct Kernels {
     find_bad_row: Kernel,

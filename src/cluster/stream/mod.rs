@@ -168,6 +168,7 @@ impl Clusterer {
     }
 
     /// The share of the cost that a pass must save for another to be worth making.
+    #[doc(hidden)]
     pub const WORTHWHILE_SAVING: f64 = 1e-4;
 
     /// The options and the summary as bytes. Refined centres are not part of them.

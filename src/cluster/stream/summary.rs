@@ -139,6 +139,10 @@ impl Summary {
         let mut random = Random::at(self.options.seed, self.rows);
         let mut last_cost = f64::INFINITY;
         for _ in 0..MOST_ROUNDS {
+            // In a long stream the cells' scatter decides, with no look at the rows.
+            if scatter > last_cost / 2.0 {
+                break;
+            }
             (host.carry_on)()?;
             let (labels, distances) = backend.matches()?;
             let costs = RowCosts::new(block, distances);

@@ -42,11 +42,13 @@ impl Gpu {
             *slots = self.side_stream()?.pinned(SLOTS * SLOT_BYTES).ok().map(|memory| Slots { memory, emptied });
         }
         let Some(Slots { memory, emptied }) = &mut *slots else { return Ok(false) };
+        // Half the threads fill the bus, and the others stay free for work that overlaps the upload.
+        let copiers = self.workers().at_most((self.workers().count() / 2).max(4));
         for (turn, part) in values.chunks(each).enumerate() {
             let (source, emptied) = (bytemuck::cast_slice::<T, u8>(part), &emptied[turn % SLOTS]);
             emptied.wait()?;
             let slot = &mut memory[turn % SLOTS * SLOT_BYTES..][..source.len()];
-            self.workers().for_each_chunk(slot, TASK_BYTES, |start, target| {
+            copiers.for_each_chunk(slot, TASK_BYTES, |start, target| {
                 target.copy_from_slice(&source[start..][..target.len()])
             });
             // SAFETY: the slots live as long as the context, and this one is not touched before its event has passed.
