@@ -25,8 +25,8 @@ def problem(seed):
         row = {
             at + 1: draw.gauss(at % classes == kind, 0.7) for at in range(columns) if at < 2 or draw.random() < density
         }
-        # Classes that coincide would leave nu-SVC no margin, and its model would be all rounding.
-        row[1] += 2 * kind
+        # Classes that overlap much would leave nu-SVC no margin in some fold, and its model would be all rounding.
+        row[1] += (3 if task == 1 else 2) * kind
         scale = len(row) ** -0.5
         rows.append({at: value * scale for at, value in row.items()})
         labels.append(names[kind] if task < 2 else 1 if task == 2 else 3 * rows[-1][1] + draw.gauss(0, 0.3))
