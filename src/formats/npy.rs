@@ -75,6 +75,18 @@ impl Header {
         Ok(Self { shape, column_major, start, value_bytes, big_endian, convert })
     }
 
+    /// Replaces `values` by the next `count`. Memory grows with what arrives, not with what the header claims.
+    pub fn read_growing(&self, source: &mut dyn Read, values: &mut Vec<f32>, count: usize) -> Result<()> {
+        let mut read = 0;
+        values.truncate(count);
+        while read < count {
+            memory::resize(values, count.min(values.len().max(2 * read + STEP)))?;
+            self.read_values(source, &mut values[read..])?;
+            read = values.len();
+        }
+        Ok(())
+    }
+
     /// Fills `values` with the next ones in the file.
     pub fn read_values(&self, source: &mut dyn Read, values: &mut [f32]) -> Result<()> {
         let is_native = self.value_bytes == 4
@@ -105,13 +117,8 @@ pub fn read_grid(source: &mut dyn Read) -> Result<(usize, usize, Vec<f32>)> {
     let [rows, columns] = header.shape[..] else {
         return Err(error!(InvalidData, "its shape is {:?}, but must have two dimensions", header.shape));
     };
-    // Memory grows with what arrives, not with what the header claims.
-    let (total, mut values) = (memory::area(rows, columns)?, Vec::new());
-    while values.len() < total {
-        let read = values.len();
-        memory::resize(&mut values, total.min(2 * read + STEP))?;
-        header.read_values(source, &mut values[read..])?;
-    }
+    let mut values = Vec::new();
+    header.read_growing(source, &mut values, memory::area(rows, columns)?)?;
     if header.column_major {
         let stored = memory::copied(&values)?;
         values.iter_mut().enumerate().for_each(|(at, value)| *value = stored[at % columns * rows + at / columns]);

@@ -37,6 +37,7 @@ impl PointReader {
     /// With `dim`, what is neither `.npy` nor named like a table is raw. `has_header` overrules the guess for a table.
     pub fn open(mut source: Source, dim: Option<usize>, has_header: bool) -> Result<Self> {
         let file = source.regular_file().and_then(|(file, _)| file.try_clone().ok());
+        let length = source.regular_file().map_or(u64::MAX, |(_, length)| length);
         let is_table = [".csv", ".tsv", ".txt"].iter().any(|ending| source.name().to_lowercase().ends_with(ending));
         let mut head = Vec::new();
         source.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut head).map_err(|cause| unreadable(&cause))?;
@@ -54,7 +55,15 @@ impl PointReader {
                         ));
                     }
                 };
-                memory::area(rows, memory::area(columns, 16)?)?;
+                let claimed = [rows, columns, header.value_bytes]
+                    .iter()
+                    .try_fold(1u64, |all, &size| all.checked_mul(size as u64));
+                ensure!(
+                    claimed.is_some_and(|bytes| bytes <= length.saturating_sub(header.start)),
+                    InvalidData,
+                    "the .npy file is cut short: its header claims {rows} x {columns} values"
+                );
+                ensure!(columns > 0, InvalidData, "its rows have no columns");
                 let no_file =
                     || error!(InvalidData, "an array in Fortran order cannot come through a pipe; name its file");
                 match header.column_major && rows.min(columns) > 1 {
@@ -96,12 +105,12 @@ impl PointReader {
             Format::Npy { rows, .. } | Format::NpyByColumn { rows, .. } => most.min(rows - done),
             _ => most,
         };
-        if !matches!(self.format, Format::Csv { .. }) {
+        if matches!(self.format, Format::Raw(_) | Format::NpyByColumn { .. }) {
             memory::resize(values, memory::area(wanted, dim)?)?;
         }
         let count = match &mut self.format {
             Format::Raw(input) => raw::read_rows(input, values, dim)?,
-            Format::Npy { input, header, .. } => header.read_values(input, values).map(|()| wanted)?,
+            Format::Npy { input, header, .. } => header.read_growing(input, values, wanted * dim).map(|()| wanted)?,
             Format::NpyByColumn { file, header, rows } => {
                 let mut line = vec![0.0; wanted];
                 for column in 0..dim {

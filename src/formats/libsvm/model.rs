@@ -56,7 +56,7 @@ fn check_whole(table: &Table, expected: usize, body: &[u8]) -> Result<(), BadLin
         format!("the model has {found} support vectors, but total_sv is {expected}")
     } else if ends_with_a_vector && !body.ends_with(b"\n") {
         // The start of a support vector is a support vector too, so only the line end tells.
-        "the model may be cut short: its last line has no line end".into()
+        "the model may be cut short: its last line has no line end; add one if it is whole".into()
     } else {
         return Ok(());
     };
