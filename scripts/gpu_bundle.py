@@ -82,6 +82,9 @@ def main(release: Path, folder: Path) -> None:
         add_stripped(Path("build/cpp", program), folder / "cpp" / program)
     add_java(folder / "java")
     add_dotnet(folder / "dotnet")
+    shutil.copytree("tests/abi", folder / "abi/tests/abi", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree("include", folder / "abi/include")
+    shutil.copytree("tests/gpu_host", folder / "host")
     shutil.copy("scripts/gpu_bundle_run.sh", folder / "run")
     # The Rust programs share most of their code, which a long window finds.
     filters = [{"id": lzma.FILTER_X86}, {"id": lzma.FILTER_LZMA2, "preset": 4, "dict_size": 32 << 20}]

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# run [rust|cpp|java|dotnet|demo|bench]...: runs those parts of the bundle, or all but the benchmarks.
+# run [rust|cpp|java|dotnet|demo|host|sanitize|bench]...: runs those parts of the bundle, or the first five.
+# `host` needs Python with PyTorch, and `sanitize` needs compute-sanitizer.
 # A missing GPU is a failure, unless KERNWERK_REQUIRE_GPU is 0. KERNWERK_DATA names the public data.
 set -u
 here=$(cd "$(dirname "$0")" && pwd)
@@ -24,6 +25,15 @@ for part in "$@"; do
         step "C++ demo" "$here/cpp/demo"
         step "Java demo" "${java[@]}" Demo
         step "C# demo" "$here/dotnet/dotnet" "$here/dotnet/demo/Demo.dll"
+        ;;
+    host)
+        step "hostile arguments" python3 "$here/abi/tests/abi/hostile.py" "$here/libkernwerk.so" cuda
+        step neighbours python3 "$here/host/neighbours.py" "$here"
+        ;;
+    sanitize)
+        for tool in memcheck racecheck initcheck synccheck; do
+            step $tool compute-sanitizer --tool $tool --error-exitcode 1 "$here/cpp/tests" every_kernel_runs cuda
+        done
         ;;
     bench)
         for program in "$here"/bench/*; do step "bench ${program##*/}" "$program"; done

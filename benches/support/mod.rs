@@ -3,7 +3,12 @@
 // Each benchmark uses its own part of this module.
 #![allow(dead_code)]
 
-use std::{env, process::Command, time::Instant};
+use std::{
+    env,
+    process::{Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
 
 use kernwerk::Device;
 
@@ -26,7 +31,18 @@ pub struct Timing {
     pub compute: f64,
     /// The whole process, in seconds.
     pub process: f64,
+    /// The most host memory that the process had, as last seen.
+    pub peak_mib: u64,
     pub stdout: String,
+}
+
+fn watch_memory(process: u32) -> thread::JoinHandle<u64> {
+    let look = move || {
+        thread::sleep(Duration::from_millis(5));
+        let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+        status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    thread::spawn(move || std::iter::from_fn(look).max().unwrap_or(0) >> 10)
 }
 
 /// Runs `kernwerk ARGUMENTS` on `device` once.
@@ -36,12 +52,14 @@ pub fn time_once(device: Device, arguments: &[&str]) -> Timing {
     let mut command = Command::new(env::var_os("KERNWERK_BIN").unwrap_or(env!("CARGO_BIN_EXE_kernwerk").into()));
     command.args(["--device", &device.to_string(), "--stats"]).arg(&stats).args(arguments);
     let start = Instant::now();
-    let output = command.output().unwrap();
-    let process = start.elapsed().as_secs_f64();
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let watcher = watch_memory(child.id());
+    let output = child.wait_with_output().unwrap();
+    let (process, peak_mib) = (start.elapsed().as_secs_f64(), watcher.join().unwrap());
     assert!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
     let stats = std::fs::read_to_string(stats).unwrap();
     let compute = stats.split("\"compute\": ").nth(1).and_then(|rest| rest.split(',').next()?.parse().ok()).unwrap();
-    Timing { compute, process, stdout: String::from_utf8(output.stdout).unwrap() }
+    Timing { compute, process, peak_mib, stdout: String::from_utf8(output.stdout).unwrap() }
 }
 
 /// The medians of `runs` runs.
@@ -49,7 +67,7 @@ pub fn time(device: Device, runs: usize, arguments: &[&str]) -> Timing {
     let mut timings: Vec<Timing> = (0..runs).map(|_| time_once(device, arguments)).collect();
     let compute = median(timings.iter().map(|timing| timing.compute).collect());
     let process = median(timings.iter().map(|timing| timing.process).collect());
-    Timing { compute, process, stdout: timings.swap_remove(0).stdout }
+    Timing { compute, process, ..timings.swap_remove(0) }
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {

@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-static COUNT: Module = module!("nqueens_count", "75");
+static COUNT: Module = module!("nqueens_count", 75);
 
 /// An entry of the table has a bit for each of a tile's 1024 keys.
 const ENTRY_BYTES: usize = 128;

@@ -160,5 +160,5 @@ fn core_seconds(board: &Board) -> f64 {
         .zip(board::ones(board.free_rows))
         .map(|(left, row)| f64::from(left * board.allowed[row].count_ones()) / free)
         .product();
-    2e-9 * placements * (-0.9 * free * free / size).exp()
+    6e-9 * placements * (-0.9 * free * free / size).exp()
 }

@@ -33,7 +33,7 @@ numbered!(KernelKind, "kernel type": Linear, Polynomial, Rbf, Sigmoid, Precomput
 
 impl KernelKind {
     /// Whether it is one of the three kernels that take no negative values.
-    pub fn is_chi_square(self) -> bool {
+    pub(crate) fn is_chi_square(self) -> bool {
         matches!(self, Self::Chi2 | Self::NChi2 | Self::ExpChi2)
     }
 

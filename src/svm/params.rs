@@ -170,7 +170,7 @@ impl<'a> Problem<'a> {
     }
 
     /// Gives each row a weight of 0 or more: it counts as that many copies.
-    pub fn with_weights(self, weights: &'a [f64]) -> Self {
+    pub fn weights(self, weights: &'a [f64]) -> Self {
         Self { weights: Some(weights), ..self }
     }
 

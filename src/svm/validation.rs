@@ -26,6 +26,7 @@ pub struct Score {
 
 impl Score {
     /// Compares each prediction with its label.
+    #[doc(hidden)]
     pub fn of(predictions: &[f64], labels: &[f64]) -> Self {
         let pairs = || predictions.iter().copied().zip(labels.iter().copied());
         let total = pairs().count();

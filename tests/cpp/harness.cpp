@@ -1,9 +1,11 @@
 #include "harness.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <random>
 #include <sstream>
 
 namespace harness {
@@ -78,6 +80,13 @@ std::string read_file(const std::string& path) {
     return contents.str();
 }
 
+std::vector<float> noise(std::size_t count) {
+    std::minstd_rand draw(1);
+    std::vector<float> values(count);
+    for (float& value : values) value = draw() % 1000 / 1000.0f;
+    return values;
+}
+
 bool add(const char* name, bool on_both, void (*body)(const Backend&)) {
     cases().push_back({name, on_both ? "cpu" : "auto", body});
     if (on_both) cases().push_back({name, "cuda:0", body});
@@ -90,7 +99,7 @@ int main(int argc, char** argv) {
     int passed = 0, failed = 0, skipped = 0;
     for (const auto& test : harness::cases()) {
         const std::string name = test.name + " [" + test.device + "]";
-        if (argc > 1 && !harness::contains(name, argv[1])) continue;
+        if (!std::all_of(argv + 1, argv + argc, [&](const char* part) { return harness::contains(name, part); })) continue;
         try {
             harness::run(test);
             ++passed;

@@ -23,6 +23,8 @@ std::string data_path(const std::string& name);
 /// A path in a folder that is removed when the tests end.
 std::string scratch_path(const std::string& name);
 std::string read_file(const std::string& path);
+/// Values from 0 to 1, the same in each call.
+std::vector<float> noise(std::size_t count);
 
 /// Registers a case. For those on both back ends, KERNWERK_DEVICE is set too, which the original entry points follow.
 bool add(const char* name, bool on_both, void (*body)(const Backend&));

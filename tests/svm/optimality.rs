@@ -71,7 +71,7 @@ fn check_training(rows: &Rows, params: &Params, weights: &[f64], backend: Backen
     let target =
         |(row, class): (usize, &f64)| 1.0 - 2.0 * class + if regression { (row % 7) as f64 / 9.0 } else { 0.0 };
     let targets: Vec<_> = rows.labels.iter().enumerate().map(target).collect();
-    let trained = train(&Problem::new(rows.matrix(), &targets).with_weights(weights), params, &backend.run()).unwrap();
+    let trained = train(&Problem::new(rows.matrix(), &targets).weights(weights), params, &backend.run()).unwrap();
     backend.assert_ran();
     let (parts, fit, mut params) = (trained.model.parts(), trained.fits[0], params.clone());
     assert!(!fit.reached_limit, "{params:?}");
@@ -192,7 +192,7 @@ fn a_row_weight_counts_as_copies(backend: Backend) {
     for task in TASKS {
         let params = params(|params| (params.task, params.gamma, params.tolerance) = (task, Some(20.0), 1e-5));
         let problems = [
-            Problem::new(rows.matrix(), &rows.labels).with_weights(&weights),
+            Problem::new(rows.matrix(), &rows.labels).weights(&weights),
             Problem::new(Matrix::dense(&values[..], copies.len(), 3).unwrap(), &labels),
         ];
         let [weighted, copied] = problems

@@ -26,7 +26,7 @@ fn leaving_one_out_is_training_without_it(backend: Backend) {
         assert!(validation.warnings[0].contains("each row is a fold"));
         let without = |row: usize| {
             let weights: Vec<_> = (0..24).map(|other| f64::from(other != row)).collect();
-            let model = train(&problem.with_weights(&weights), &params, &run).unwrap().model;
+            let model = train(&problem.weights(&weights), &params, &run).unwrap().model;
             Evaluator::new(&model, &run).unwrap().predict(rows.matrix(), &run).unwrap()[row]
         };
         assert_close(&validation.predictions, &(0..24).map(without).collect::<Vec<_>>(), 1e-3, &task);

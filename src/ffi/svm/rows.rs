@@ -140,7 +140,7 @@ impl<'a> Rows<'a> {
 
     pub fn problem(&self) -> Problem<'a> {
         let problem = Problem::new(self.matrix, self.labels);
-        if self.weights.is_empty() { problem } else { problem.with_weights(self.weights) }
+        if self.weights.is_empty() { problem } else { problem.weights(self.weights) }
     }
 }
 

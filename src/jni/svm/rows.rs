@@ -66,7 +66,7 @@ impl Rows {
 
     pub fn problem(&self) -> Result<Problem<'_>> {
         let problem = Problem::new(self.matrix()?, &self.labels);
-        Ok(self.weights.as_deref().map_or(problem, |weights| problem.with_weights(weights)))
+        Ok(self.weights.as_deref().map_or(problem, |weights| problem.weights(weights)))
     }
 }
 

@@ -10,12 +10,12 @@ use crate::{
     },
 };
 
-static PACK: Module = module!("svm_pack", "75");
-static TENSOR: Module = module!("svm_tensor", "80");
-static PLAIN_32: Module = module!("svm_plain32", "75");
-static PLAIN_64: Module = module!("svm_plain64", "75");
-static SUMS: Module = module!("svm_sums", "75");
-static SOLVER: Module = module!("svm_solver", "75", "80");
+static PACK: Module = module!("svm_pack", 75);
+static TENSOR: Module = module!("svm_tensor", 80);
+static PLAIN_32: Module = module!("svm_plain32", 75);
+static PLAIN_64: Module = module!("svm_plain64", 75);
+static SUMS: Module = module!("svm_sums", 75);
+static SOLVER: Module = module!("svm_solver", 75, 80);
 
 /// The oldest architecture that `tensor_products` runs on.
 pub(super) const TENSOR_ARCHITECTURE: u32 = 80;

@@ -70,7 +70,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
     let read_weights = |path| libsvm::read_weights(path, data.labels.len(), run);
     let weights = stats.read(|| arguments.row_weights.as_deref().map(read_weights).transpose())?;
     let problem = data.problem()?;
-    let problem = weights.as_deref().map_or(problem, |weights| problem.with_weights(weights));
+    let problem = weights.as_deref().map_or(problem, |weights| problem.weights(weights));
 
     let mut job = Job { invocation, data: &data, problem, params };
     let folds = arguments.folds.unwrap_or(5) as usize;

@@ -183,6 +183,9 @@ public final class BlockManifest implements AutoCloseable {
             if (fetcher.fatal instanceof RuntimeException) {
                 throw (RuntimeException) fetcher.fatal;
             }
+            if (fetcher.fatal instanceof Error) {
+                throw (Error) fetcher.fatal;
+            }
             if (fetcher.fatal != null || fetcher.passing != null) {
                 failure.addSuppressed(fetcher.fatal != null ? fetcher.fatal : fetcher.passing);
             }

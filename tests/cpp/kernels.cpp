@@ -1,0 +1,85 @@
+// Small cases that between them launch every kernel, for compute-sanitizer and Valgrind.
+#include <cmath>
+#include <numeric>
+
+#include "harness.hpp"
+
+namespace {
+
+namespace svm = kernwerk::svm;
+using harness::noise;
+
+std::vector<double> labels(std::size_t count, std::size_t classes) {
+    std::vector<double> made;
+    while (made.size() < count) made.push_back(made.size() % classes);
+    return made;
+}
+
+void check_training(const harness::Backend& on, const svm::rows& rows, const std::vector<double>& truth, svm::kernel kernel, double c) {
+    svm::params params;
+    params.kernel = kernel;
+    params.c = c;
+    const svm::model model = svm::train(rows.with_labels(truth), params, on.run());
+    CHECK(svm::evaluator(model, on.run()).predict(rows) == truth);
+    on.assert_ran();
+}
+
+}  // namespace
+
+TEST_BOTH(every_kernel_runs_for_svms) {
+    constexpr std::size_t count = 130;
+    const std::vector<float> values = noise(count * count);
+    std::vector<float> identity(count * count);
+    std::vector<std::uint64_t> offsets(count + 1);
+    std::vector<std::uint32_t> indices(count);
+    std::iota(offsets.begin(), offsets.end(), 0);
+    std::iota(indices.begin(), indices.end(), 0);
+    for (std::size_t row = 0; row < count; ++row) identity[row * count + row] = 1;
+    const std::vector<float> ones(count, 1);
+    std::vector<std::uint64_t> full_offsets(offsets);
+    std::vector<std::uint32_t> full_indices(values.size());
+    for (auto& offset : full_offsets) offset *= count;
+    for (std::size_t at = 0; at < values.size(); ++at) full_indices[at] = at % count;
+    const auto full = svm::rows::sparse(full_offsets, full_indices, values, svm::index_base::zero);
+    const auto dense = svm::rows::dense(values, count), sparse = svm::rows::sparse(offsets, indices, ones, svm::index_base::zero);
+    // A large C takes the kernels for doubles.
+    for (const auto& [c, classes] : {std::pair(10.0, 2), std::pair(1e6, 3)}) {
+        const std::vector<double> truth = labels(count, classes);
+        check_training(on, dense, truth, svm::kernel::rbf(0.5), c);
+        check_training(on, full, truth, svm::kernel::exp_chi2(0.5), c);
+        check_training(on, sparse, truth, svm::kernel::rbf(0.5), c);
+        check_training(on, svm::rows::dense(identity, count), truth, svm::kernel::precomputed(), c);
+    }
+}
+
+TEST_BOTH(every_kernel_runs_for_clustering) {
+    const auto centres = kernwerk::streamcluster::cluster_generated(600, {2, 5, 5, 300, 100}, on.run());
+    CHECK(std::accumulate(centres.weights().begin(), centres.weights().end(), 0.0) == 600);
+    kernwerk::cluster::clusterer clusterer({3, 4}, on.run());
+    clusterer.push(noise(3 * 20000));
+    CHECK(clusterer.centres().k() == 4);
+    on.assert_ran();
+}
+
+TEST_BOTH(every_kernel_runs_for_fields) {
+    kernwerk::field field({130, 21}, on.run());
+    std::vector<std::int32_t> xs, ys, degrees(130 * 21);
+    for (int change = 0; change < 5000; ++change) xs.push_back(change % 130), ys.push_back(change % 3);
+    field.set_rates(0.5f, 0);
+    field.deposit(xs, ys, std::vector<float>(5000, 1));
+    field.step(5);
+    std::vector<float> means(degrees.size());
+    field.directions(kernwerk::field::direction::sobel, degrees);
+    field.window_mean(2, means);
+    CHECK(std::abs(field.statistics().sum - 5000) < 0.01 && std::abs(std::accumulate(means.begin(), means.end(), 0.0) - 5000) < 0.01);
+    on.assert_ran();
+}
+
+TEST_BOTH(every_kernel_runs_for_queens_and_rules) {
+    CHECK(kernwerk::nqueens::count(9, {}, on.run()) == 352);
+    const std::vector<kernwerk::lac::row> rows{{"a", "b", "c"}, {"a", "d", "e"}};
+    kernwerk::lac::classifier classifier(on.run());
+    classifier.add(rows, {0, 1});
+    CHECK(classifier.predict(rows).classes == std::vector<std::uint32_t>{0, 1});
+    on.assert_ran();
+}

@@ -1,0 +1,105 @@
+/* A stand-in for NVIDIA's driver that fails on request. Its memory is the host's, and no kernel can run on it.
+ *
+ * MOCK_FAULT     the function that fails, with MOCK_ERROR, once it has been called MOCK_AFTER times
+ * MOCK_VERSION   the CUDA version, MOCK_GPUS their number, and MOCK_CARD their architecture
+ * MOCK_REFUSES   makes it refuse machine code
+ * MOCK_LOG       a file that gets a line for each failure and module, and for what is never freed
+ */
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { OUT_OF_MEMORY = 2, NO_BINARY_FOR_GPU = 209, LAUNCH_FAILED = 719 };
+enum { MULTIPROCESSORS = 16, MAJOR = 75, MINOR = 76, SHARED_BYTES = 97 };
+static const size_t MEMORY_BYTES = (size_t)1 << 30;
+static const uint32_t FATBIN_MAGIC = 0xBA55ED50;
+static atomic_long calls, allocations;
+
+static int setting(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
+
+static int noted(const char *line, int result) {
+    FILE *log = getenv("MOCK_LOG") ? fopen(getenv("MOCK_LOG"), "a") : NULL;
+    if (log) fprintf(log, "%s\n", line), fclose(log);
+    return result;
+}
+
+static int outcome(const char *function) {
+    const char *fault = getenv("MOCK_FAULT");
+    const int fails = fault && strcmp(fault, function) == 0 && calls++ >= setting("MOCK_AFTER", 0);
+    return fails ? noted("failed", setting("MOCK_ERROR", OUT_OF_MEMORY)) : 0;
+}
+
+__attribute__((destructor)) static void report_leaks(void) {
+    if (allocations != 0) noted("leaked", 0);
+}
+
+static int allocate(void **address, size_t bytes, int result) {
+    *address = result ? NULL : calloc(bytes, 1);
+    allocations += *address != NULL;
+    return *address || result ? result : OUT_OF_MEMORY;
+}
+
+static int release(void *address) {
+    free(address);
+    --allocations;
+    return 0;
+}
+
+#define DOES_NOTHING(name) int name(void) { return outcome(#name); }
+#define GIVES(name, type, value) int name(type *result) { return *result = value, outcome(#name); }
+
+DOES_NOTHING(cuInit)
+DOES_NOTHING(cuCtxPushCurrent_v2)
+DOES_NOTHING(cuCtxPopCurrent_v2)
+DOES_NOTHING(cuEventDestroy_v2)
+DOES_NOTHING(cuEventRecord)
+DOES_NOTHING(cuEventSynchronize)
+DOES_NOTHING(cuFuncSetAttribute)
+DOES_NOTHING(cuMemHostRegister_v2)
+DOES_NOTHING(cuMemHostUnregister)
+DOES_NOTHING(cuStreamDestroy_v2)
+#ifndef INCOMPLETE
+DOES_NOTHING(cuStreamSynchronize)
+#endif
+GIVES(cuDriverGetVersion, int, setting("MOCK_VERSION", 12000))
+GIVES(cuDeviceGetCount, int, setting("MOCK_GPUS", 1))
+GIVES(cuDeviceGet, int, 0)
+GIVES(cuDeviceTotalMem_v2, size_t, MEMORY_BYTES)
+GIVES(cuDevicePrimaryCtxRetain, void *, &calls)
+GIVES(cuStreamCreate, void *, &calls)
+GIVES(cuEventCreate, void *, &calls)
+GIVES(cuModuleGetFunction, void *, &calls)
+GIVES(cuFuncGetAttribute, int, 0)
+GIVES(cuOccupancyMaxActiveBlocksPerMultiprocessor, int, 1)
+
+int cuGetErrorString(int error, const char **text) { return *text = error ? "the mock says no" : "no error", 0; }
+int cuDeviceGetName(char *name, int room) { return snprintf(name, (size_t)room, "Mock"), 0; }
+
+int cuDeviceGetAttribute(int *value, int attribute) {
+    const int card = setting("MOCK_CARD", 90);
+    *value = attribute == MAJOR ? card / 10 : attribute == MINOR ? card % 10 : attribute == SHARED_BYTES ? 99 << 10 : 0;
+    *value += attribute == MULTIPROCESSORS ? 8 : 0;
+    return 0;
+}
+
+int cuModuleLoadData(void **module, const void *image) {
+    const int is_machine_code = memcmp(image, &FATBIN_MAGIC, sizeof FATBIN_MAGIC) == 0;
+    *module = &calls;
+    if (is_machine_code && getenv("MOCK_REFUSES")) return NO_BINARY_FOR_GPU;
+    return noted(is_machine_code ? "machine code" : "PTX", outcome(__func__));
+}
+
+int cuLaunchKernel(void) { return noted("failed", LAUNCH_FAILED); }
+int cuLaunchCooperativeKernel(void) { return cuLaunchKernel(); }
+
+int cuMemGetInfo_v2(size_t *free_bytes, size_t *all) { return *free_bytes = *all = MEMORY_BYTES, outcome(__func__); }
+int cuMemAlloc_v2(void **address, size_t bytes) { return allocate(address, bytes, outcome(__func__)); }
+int cuMemHostAlloc(void **address, size_t bytes) { return allocate(address, bytes, outcome(__func__)); }
+int cuMemFree_v2(void *address) { return release(address); }
+int cuMemFreeHost(void *address) { return release(address); }
+int cuMemHostGetDevicePointer_v2(void **on_device, void *on_host) { return *on_device = on_host, 0; }
+int cuMemsetD8Async(void *to, unsigned char byte, size_t count) { return memset(to, byte, count), 0; }
+int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes) { return memcpy(to, from, bytes), outcome(__func__); }
+int cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t bytes) { return memcpy(to, from, bytes), outcome(__func__); }
