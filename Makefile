@@ -7,20 +7,24 @@ SHELL := bash
 
 RELEASE := $(abspath $(or $(CARGO_TARGET_DIR),target))/release
 LIBRARY := $(RELEASE)/libkernwerk.so
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-include make/tools.mk make/generated.mk make/languages.mk
+include make/tools.mk make/generated.mk make/languages.mk make/package.mk
 
-.PHONY: build libsvm demo test test-rust lint test-interop bench gpu-bundle clean
+.PHONY: build libsvm demo test test-rust test-abi lint test-interop bench gpu-bundle clean
 
 build:
 	cargo build --release --locked
 
 # LIBSVM's clients ask for one of these three names.
+define install_libsvm
+	install -D $(1)/libsvm.so "$(2)/libsvm.so.4"
+	for name in libsvm.so libsvm.so.3; do ln -sf libsvm.so.4 "$(2)/$$name"; done
+endef
+
 libsvm:
 	cargo build --release --locked -p kernwerk-libsvm
-	mkdir -p build/libsvm
-	install $(RELEASE)/libsvm.so build/libsvm/libsvm.so.4
-	for name in libsvm.so libsvm.so.3; do ln -sf libsvm.so.4 build/libsvm/$$name; done
+	$(call install_libsvm,$(RELEASE),build/libsvm)
 
 demo: build/cpp/demo build-java-demo build-dotnet-demo
 	@$(RELEASE)/kernwerk devices
@@ -28,10 +32,13 @@ demo: build/cpp/demo build-java-demo build-dotnet-demo
 	@echo; echo "Java"; $(JAVA) -Dkernwerk.library=$(LIBRARY) -cp $(JAVA_CLASSES):build/java/demo Demo
 	@echo; echo "C#"; $(DOTNET) build/dotnet/demo/Demo.dll
 
-test: lint check-generated test-rust test-cpp test-java test-dotnet
+test: lint check-generated test-rust test-abi test-cpp test-java test-dotnet
 
 test-rust:
 	cargo test --release --locked
+
+test-abi: build
+	$(PYTHON) tests/abi/hostile.py $(LIBRARY) cpu
 
 lint: $(PYTHON_TOOLS)
 	cargo fmt --all --check
@@ -50,13 +57,30 @@ test-slow: build
 	KERNWERK_SLOW_TESTS=1 cargo test --release --locked --test '*' -- slow
 
 interop-%: build $(PYTHON_TOOLS)
-	KERNWERK_RELEASE=$(RELEASE) KERNWERK_TOOLS=$(TOOLS) bash tests/interop/$*.sh
+	KERNWERK_RELEASE=$(RELEASE) KERNWERK_TOOLS=$(TOOLS) KERNWERK_VERSION=$(VERSION) MVN="$(MVN)" bash tests/interop/$*.sh
+
+interop-packages: package
+interop-sanitizers: build/cpp/tests build/cpp/sanitized
+
+.PHONY: test-spark
+test-spark: interop-spark
+
+# It needs `cargo install cargo-fuzz`. An allocation that cannot fail politely crashes under the cap on memory.
+.PHONY: fuzz
+fuzz:
+	cargo fuzz build --fuzz-dir .fuzz --sanitizer none --codegen-units 16 --target-dir target/fuzz
+	for parser in $(or $(ONLY),$(notdir $(wildcard tests/parsers/inputs/*))); do \
+		mkdir -p build/fuzz/$$parser; \
+		(ulimit -v 1048576; KERNWERK_PARSER=$$parser target/fuzz/*/release/parsers -max_total_time=$(or $(SECONDS_EACH),180) \
+			-timeout=10 -artifact_prefix=build/fuzz/$$parser- build/fuzz/$$parser tests/parsers/inputs/$$parser); \
+	done
 
 bench: build
 	cargo bench --locked --bench '*'
 
 gpu-bundle: build/cpp/tests build/cpp/demo build-java-tests build-java-demo build-dotnet-tests build-dotnet-demo
-	JAVA_HOME=$(JAVA_HOME) DOTNET_ROOT=$(DOTNET_ROOT) MVN="$(MVN)" $(PYTHON) scripts/gpu_bundle.py $(RELEASE) build/gpu-bundle
+	JAVA_HOME=$(JAVA_HOME) DOTNET_ROOT=$(DOTNET_ROOT) MVN="$(MVN) --file bindings/java" \
+		$(PYTHON) scripts/gpu_bundle.py $(RELEASE) build/gpu-bundle
 
 clean:
 	rm -rf build bindings/java/target

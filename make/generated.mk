@@ -2,7 +2,7 @@
 
 KERNELS := $(wildcard kernels/*/*.cu)
 COMPILE_KERNELS = $(PYTHON) scripts/compile_kernel.py $(NVCC)
-GENERATE_HEADERS := cargo run --quiet --locked -p kernwerk-headers --
+GENERATE_HEADERS := cargo run --quiet --locked -p kernwerk-headers --example headers --
 
 .PHONY: kernels headers check-generated
 

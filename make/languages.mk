@@ -4,6 +4,7 @@
 
 CXXFLAGS ?= -O1
 CXX_CHECKED := $(CXX) $(CXXFLAGS) -std=c++17 -Wall -Wextra -Wpedantic -Wshadow -Werror -Iinclude -pthread
+CXX_LINKED := -L$(RELEASE) -lkernwerk -ldl -Wl,--enable-new-dtags,-rpath,$(RELEASE)
 cpp_objects = $(patsubst %.cpp,build/objects/%.o,$(wildcard $(1)/*.cpp))
 
 build/objects/%.o: %.cpp
@@ -16,7 +17,11 @@ build/cpp/tests: $(call cpp_objects,tests/cpp)
 build/cpp/demo: $(call cpp_objects,examples/cpp)
 build/cpp/tests build/cpp/demo: | build
 	@mkdir -p $(@D)
-	$(CXX_CHECKED) $^ -L$(RELEASE) -lkernwerk -Wl,--enable-new-dtags,-rpath,$(RELEASE) -o $@
+	$(CXX_CHECKED) $^ $(CXX_LINKED) -o $@
+
+build/cpp/sanitized: $(wildcard tests/cpp/* include/*.h* include/kernwerk/*.hpp include/kernwerk/*/*.hpp) | build
+	@mkdir -p $(@D)
+	$(CXX_CHECKED) -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(filter %.cpp,$^) $(CXX_LINKED) -o $@
 
 test-cpp: build/cpp/tests
 	build/cpp/tests $(ONLY)
@@ -24,16 +29,16 @@ test-cpp: build/cpp/tests
 JAVA_CLASSES := bindings/java/target/classes
 
 build-java-tests: build $(JAVA_TOOLS)
-	$(MVN) --quiet test-compile
+	$(MVN) --file bindings/java --quiet test-compile
 
 build-java-demo: build $(JAVA_TOOLS)
-	$(MVN) --quiet compile
+	$(MVN) --file bindings/java --quiet compile
 	$(JAVA_HOME)/bin/javac --release 11 -Xlint:all -Werror -cp $(JAVA_CLASSES) -d build/java/demo examples/java/*.java
 
 # -Xcheck:jni only prints its findings, so they are looked for in all that the JVM wrote.
 test-java: build-java-demo
 	rm -rf bindings/java/target/surefire-reports
-	$(MVN) test -Dkernwerk.library=$(LIBRARY) $(if $(ONLY),-Dtest='*$(ONLY)*') 2>&1 | tee build/java/test.log
+	$(MVN) --file bindings/java test -Dkernwerk.library=$(LIBRARY) $(if $(ONLY),-Dtest='*$(ONLY)*') 2>&1 | tee build/java/test.log
 	! grep -rE 'WARNING in native method|WARNING: JNI|Warning: Calling other JNI' build/java/test.log bindings/java/target/surefire-reports
 
 dotnet_build = $(DOTNET) build $(1) --configuration Release --verbosity quiet --disable-build-servers \

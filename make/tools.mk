@@ -15,6 +15,7 @@ $(TOOLS)/%/installed: | $(PYTHON_TOOLS)
 	touch $@
 
 CUDA_TOOLS := $(TOOLS)/cuda/installed
+PACKAGING_TOOLS := $(TOOLS)/packaging/installed
 NVCC := $(TOOLS)/cuda/bin/nvcc
 
 SYSTEM_JAVA_HOME := $(shell javac --release 11 -version >/dev/null 2>&1 && \
@@ -25,7 +26,7 @@ JAVA := $(JAVA_HOME)/bin/java
 
 SYSTEM_MAVEN := $(shell command -v mvn)
 JAVA_TOOLS += $(if $(SYSTEM_MAVEN),,$(TOOLS)/maven/installed)
-MVN := $(or $(SYSTEM_MAVEN),$(TOOLS)/maven/bin/mvn) --batch-mode --no-transfer-progress -f bindings/java/pom.xml
+MVN := $(or $(SYSTEM_MAVEN),$(TOOLS)/maven/bin/mvn) --batch-mode --no-transfer-progress -Drevision=$(VERSION)
 
 DOTNET_TOOLS := $(TOOLS)/dotnet/installed
 export DOTNET_ROOT := $(TOOLS)/dotnet/lib/dotnet

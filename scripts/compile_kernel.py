@@ -1,6 +1,6 @@
 """compile_kernel.py NVCC FOLDER SOURCE...: compiles kernels/ENGINE/NAME.cu to FOLDER/ENGINE_NAME.smARCH.ptx.
 
-A source is compiled for compute_75, or for those named in a line such as "// Architectures: 75 80 90a".
+A source is compiled for compute_75, or for those named in a line such as "// Architectures: 75 80".
 """
 
 import re

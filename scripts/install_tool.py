@@ -9,6 +9,8 @@ from rattler import VirtualPackage, install, solve
 PINS: dict[str, list[str]] = {
     # A driver compiles only PTX as old as itself, so the oldest CUDA 12 compiler serves the most drivers.
     "cuda": ["cuda-version=12.0", "cuda-nvcc-impl=12.0.76", "cuda-cudart-dev=12.0.107", "gxx_impl_linux-64=12"],
+    # An assembler that knows the newest cards, and an old C library to link against.
+    "packaging": ["cuda-version=12.9", "cuda-nvcc-tools=12.9.86", "sysroot_linux-64=2.28", "libgcc"],
     "jdk": ["openjdk=17"],
     "maven": ["maven=3.9"],
     "dotnet": ["dotnet-sdk=8.0"],

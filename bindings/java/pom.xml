@@ -5,11 +5,21 @@
 
   <groupId>io.kernwerk</groupId>
   <artifactId>kernwerk</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <name>Kernwerk</name>
   <description>GPU and CPU compute engines for Java</description>
 
+  <licenses>
+    <license>
+      <name>MIT</name>
+    </license>
+    <license>
+      <name>Apache-2.0</name>
+    </license>
+  </licenses>
+
   <properties>
+    <revision>0-SNAPSHOT</revision> <!-- make passes the version in Cargo.toml. -->
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>11</maven.compiler.release>
     <kernwerk.library>${project.basedir}/../../target/release/libkernwerk.so</kernwerk.library>
@@ -45,6 +55,17 @@
             <arg>-Xlint:all</arg>
             <arg>-Werror</arg>
           </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.4.1</version>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>io.kernwerk</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
         </configuration>
       </plugin>
       <plugin>

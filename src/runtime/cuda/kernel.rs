@@ -9,7 +9,7 @@ use std::{
 use bytemuck::Pod;
 use cudarc::driver::sys::{CUfunction, CUfunction_attribute as Attribute, CUmodule};
 
-use super::{Buffer, Gpu, context::timed_as_setup, driver::call};
+use super::{Buffer, Gpu, Module, context::timed_as_setup, driver::call};
 use crate::{
     Result,
     error::error,
@@ -17,38 +17,6 @@ use crate::{
 };
 
 const MAX_ARGUMENTS: usize = 32;
-
-/// The PTX of one `.cu` file, for each architecture that it is compiled for.
-pub(crate) struct Module {
-    pub(crate) name: &'static str,
-    /// Architectures such as `75` or `90a`, oldest first, each with its NUL-terminated PTX.
-    pub(crate) variants: &'static [(&'static str, &'static str)],
-}
-
-/// Embeds `kernels/ptx/NAME.smARCH.ptx`: `static SEARCH: Module = module!("nqueens_search", "75", "90a");`
-macro_rules! module {
-    ($name:literal, $($architecture:literal),+) => {
-        $crate::runtime::cuda::Module {
-            name: $name,
-            variants: &[$(($architecture, concat!(
-                include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/ptx/", $name, ".sm", $architecture, ".ptx")),
-                "\0"
-            ))),+],
-        }
-    };
-}
-pub(crate) use module;
-
-impl Module {
-    /// The newest variant that runs on `card`. One that ends in `a` runs on that architecture alone.
-    fn variant(&self, card: u32) -> Option<&'static str> {
-        let runs = |architecture: &str| match architecture.strip_suffix('a') {
-            Some(exact) => exact.parse() == Ok(card),
-            None => architecture.parse().is_ok_and(|oldest: u32| oldest <= card),
-        };
-        self.variants.iter().rev().find(|(architecture, _)| runs(architecture)).map(|&(_, ptx)| ptx)
-    }
-}
 
 /// What a context has loaded so far.
 #[derive(Default)]
@@ -148,10 +116,15 @@ impl Gpu {
 
     fn load_module(&self, module: &Module) -> Result<CUmodule> {
         let card = self.architecture();
-        let ptx = module.variant(card).ok_or_else(|| error!(NoDevice, "it is not built for sm_{card}"))?;
-        let mut handle = ptr::null_mut();
-        // SAFETY: the PTX ends in NUL.
-        unsafe { call!(cuModuleLoadData(&mut handle, ptx.as_ptr().cast())) }.map(|()| handle)
+        let variant = module.variant(card).ok_or_else(|| error!(NoDevice, "it is not built for sm_{card}"))?;
+        let load = |image: &[u8]| {
+            let mut handle = ptr::null_mut();
+            // SAFETY: a fatbin states its length, and the PTX ends in NUL.
+            unsafe { call!(cuModuleLoadData(&mut handle, image.as_ptr().cast())) }.map(|()| handle)
+        };
+        // The driver refuses machine code that is not for this card, or is too new for it.
+        let assembled = Some(&variant.machine_code.0).filter(|code| !code.is_empty()).and_then(|code| load(code).ok());
+        assembled.map_or_else(|| load(variant.ptx.as_bytes()), Ok)
     }
 
     fn load_kernel(&self, module: CUmodule, name: &str) -> Result<Kernel> {
@@ -216,17 +189,5 @@ impl Gpu {
                 )),
             }
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_card_gets_the_newest_variant_that_it_can_run() {
-        let module = Module { name: "test", variants: &[("75", "turing"), ("80", "ampere"), ("90a", "hopper")] };
-        let chosen = [70, 75, 89, 90, 120].map(|card| module.variant(card));
-        assert_eq!(chosen, [None, Some("turing"), Some("ampere"), Some("hopper"), Some("ampere")]);
     }
 }

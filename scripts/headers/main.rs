@@ -32,7 +32,7 @@ fn write_header(
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = std::env::args().nth(1).ok_or("usage: kernwerk-headers FOLDER")?;
+    let folder = std::env::args().nth(1).ok_or("usage: headers FOLDER")?;
     let folder = Path::new(&folder);
     write_header("src/ffi/mod.rs", include_str!("kernwerk.txt"), "KERNWERK_H", &[], &folder.join("kernwerk.h"))?;
     let compat = folder.join("kernwerk_compat.h");

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Each package of `make package` serves a new project outside the checkout.
+set -euo pipefail
+checkout=$PWD packages=$PWD/build/package version=$KERNWERK_VERSION
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r tests/packages/. "$work"
+git ls-files -z --cached --others --exclude-standard | tar --create --null --ignore-failed-read -T - -f "$work/source.tar"
+make --silent install PREFIX="$work/first place"
+cd "$work"
+
+main_job() {
+    local printed
+    printed=$("$@" | sort -u)
+    [ "$printed" = "$version queens=92 cost=1.0 class=2" ] || { echo "$* printed: $printed"; return 1; }
+}
+
+echo "== C and C++, from a folder that has moved"
+mv "first place" moved
+tar --extract --file "$packages/kernwerk-$version-linux-x86_64.tar.gz"
+diff --recursive --no-dereference moved "kernwerk-$version-linux-x86_64"
+cmake -S . -B cmake -DCMAKE_PREFIX_PATH="$work/moved" -DWANTED="$version" > /dev/null
+cmake --build cmake > /dev/null
+main_job cmake/main_job
+cmake/queens
+export PKG_CONFIG_PATH=$work/moved/lib/pkgconfig
+read -ra flags < <(pkg-config --cflags --libs "kernwerk = $version")
+warnings=(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual -Wundef -Werror)
+cc -std=c99 "${warnings[@]}" queens.c "${flags[@]}" -o queens
+LD_LIBRARY_PATH=moved/lib ./queens
+readelf --dynamic queens | grep -F '[libkernwerk.so.1]' > /dev/null
+readelf --dynamic moved/lib/kernwerk/libsvm/libsvm.so.3 | grep -F 'soname: [libsvm.so.4]' > /dev/null
+for header in $(cd moved/include && find . -type f); do
+    [[ $header == *.hpp ]] || cc -std=c99 "${warnings[@]}" -Wstrict-prototypes -fsyntax-only -xc - <<< "#include <$header>" -Imoved/include
+    c++ -std=c++17 "${warnings[@]}" -Wsign-conversion -fsyntax-only -xc++ - <<< "#include <$header>" -Imoved/include
+done
+
+echo "== The library"
+library=moved/lib/libkernwerk.so
+python3 "$checkout/tests/abi/exports.py" $library "$checkout/bindings/java/target/classes"
+old=$KERNWERK_TOOLS/packaging/x86_64-conda-linux-gnu/sysroot/lib64
+for file in $library moved/lib/kernwerk/libsvm/libsvm.so moved/bin/kernwerk; do
+    newest=$(readelf --version-info $file | grep -oE 'GLIBC_[0-9.]+' | sort --version-sort | tail -n 1)
+    printf '%s\n' "$newest" GLIBC_2.28 | sort --version-sort --check
+    grep -c -F -e "$checkout" -e "$HOME/.cargo" $file && exit 1
+done
+[ "$("$old/ld-2.28.so" --library-path "$old:$KERNWERK_TOOLS/packaging/lib" moved/bin/kernwerk nqueens 8)" = 92 ]
+python3 "$checkout/tests/driver/machine_code.py" moved/bin/kernwerk $library
+
+echo "== Java"
+rm -rf "$KERNWERK_TOOLS/maven-user/io/kernwerk"
+$MVN --quiet --file maven compile -Dpackages="$packages" -Dmaven.repo.local="$KERNWERK_TOOLS/maven-user"
+jar=$KERNWERK_TOOLS/maven-user/io/kernwerk/kernwerk/$version/kernwerk-$version.jar classes=maven/target/classes
+mkdir unpacked
+java=("$JAVA_HOME/bin/java" -Xcheck:jni -Djava.io.tmpdir=unpacked)
+main_job "${java[@]}" --module-path "$jar:$classes" --module user/user.MainJob
+main_job "${java[@]}" -cp $classes user.TwoLoaders "$jar" $classes
+machines=()
+for _ in 1 2 3 4; do
+    main_job "${java[@]}" -cp "$jar:$classes" user.MainJob &
+    machines+=($!)
+done
+for machine in "${machines[@]}"; do wait "$machine"; done
+java+=(-Djava.io.tmpdir=missing -cp "$jar:$classes")
+"${java[@]}" user.MainJob 2> message && exit 1
+grep -q 'the folder missing; set -Dkernwerk.tmpdir' message
+main_job "${java[@]}" -Dkernwerk.tmpdir=unpacked user.MainJob
+main_job "${java[@]}" -Dkernwerk.library=$library user.MainJob
+rmdir unpacked
+
+holds() { python3 -c 'import sys, zipfile; [zipfile.ZipFile(sys.argv[1]).getinfo(name) for name in sys.argv[2:]]' "$@"; }
+holds "$packages/maven/io/kernwerk/kernwerk/$version/kernwerk-$version-sources.jar" io/kernwerk/Svm.java
+holds "$packages/maven/io/kernwerk/kernwerk/$version/kernwerk-$version-javadoc.jar" io/kernwerk/Svm.html
+
+echo "== .NET"
+holds "$packages/nuget/Kernwerk.$version.nupkg" lib/{net8.0,netstandard2.0}/Kernwerk.{dll,xml}
+NUGET_PACKAGES=$work/nuget "$DOTNET_ROOT/dotnet" build dotnet --verbosity quiet --disable-build-servers \
+    --source "$packages/nuget" -p:Wanted="$version" --output dotnet-out > dotnet.log || { cat dotnet.log; exit 1; }
+main_job "$DOTNET_ROOT/dotnet" dotnet-out/User.dll
+
+echo "== Rust"
+mkdir repository
+tar --extract --file source.tar --directory repository
+(cd repository && git init --quiet && git add . && git -c user.name=test -c user.email=test@example.org commit -qm test)
+tar --extract --file "$packages/kernwerk-$version.crate"
+# Unoptimised builds that share their dependencies show as much, and are much quicker.
+install=(env CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --locked --debug --target-dir "$checkout/target/installed")
+"${install[@]}" --root from-git --git "file://$work/repository"
+"${install[@]}" --root from-crate --path "kernwerk-$version"
+for root in from-git from-crate; do [ "$($root/bin/kernwerk nqueens 8)" = 92 ]; done
+echo "all packages work"

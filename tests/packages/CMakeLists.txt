@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.16)
+project(user C CXX)
+find_package(kernwerk ${WANTED} REQUIRED)
+add_executable(main_job main_job.cpp)
+add_executable(queens queens.c)
+target_link_libraries(main_job PRIVATE kernwerk::kernwerk)
+target_link_libraries(queens PRIVATE kernwerk::kernwerk)
