@@ -1,0 +1,149 @@
+package io.kernwerk.spark;
+
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.param.DoubleParam;
+import org.apache.spark.ml.param.IntParam;
+import org.apache.spark.ml.param.ParamValidators;
+import org.apache.spark.ml.util.Identifiable;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.storage.StorageLevel;
+
+/**
+ * K-means clustering. Each partition is summarised, the summaries are merged in a tree, and the centres of the merged
+ * summary are refined by Lloyd's steps over all rows.
+ *
+ * <pre>{@code
+ * Dataset<Row> clustered = new KernwerkKMeans().setK(100).fit(points).transform(points);
+ * }</pre>
+ */
+public final class KernwerkKMeans extends KernwerkEstimator<KernwerkKMeans, KernwerkKMeansModel> {
+    private static final long serialVersionUID = 1L;
+
+    private final IntParam k;
+    private final IntParam summarySize;
+    private final IntParam maxIter;
+    private final DoubleParam tol;
+
+    /** Makes an estimator with a random identifier. */
+    public KernwerkKMeans() {
+        this(Identifiable.randomUID("kernwerkKMeans"));
+    }
+
+    /** Makes an estimator with this identifier. */
+    public KernwerkKMeans(String uid) {
+        super(uid);
+        k = new IntParam(uid, "k", "the number of centres", ParamValidators.gtEq(1));
+        summarySize = new IntParam(uid, "summarySize", "a summary's cells, or 0 to go by k", ParamValidators.gtEq(0));
+        maxIter = new IntParam(uid, "maxIter", "the most of Lloyd's steps", ParamValidators.gtEq(0));
+        tol = new DoubleParam(uid, "tol", "the share of the cost that a step must save", ParamValidators.gtEq(0));
+        setDefault(k, 2);
+        setDefault(summarySize, 0);
+        setDefault(maxIter, 20);
+        setDefault(tol, 1e-4);
+    }
+
+    /** Returns a reader of saved estimators. */
+    public static MLReader<KernwerkKMeans> read() {
+        return StageFiles.reader(KernwerkKMeans.class, stored -> new KernwerkKMeans(stored.uid()));
+    }
+
+    /** Reads a saved estimator. */
+    public static KernwerkKMeans load(String path) {
+        return read().load(path);
+    }
+
+    /** The number of centres. There are fewer only if there are fewer distinct points. The default is 2. */
+    public IntParam k() {
+        return k;
+    }
+
+    /** Returns the value of {@link #k()}. */
+    public int getK() {
+        return (int) getOrDefault(k);
+    }
+
+    /** Sets {@link #k()}. */
+    public KernwerkKMeans setK(int value) {
+        return with(k, value);
+    }
+
+    /** The cells of a summary, at least 4 k. The default, 0, means 16 for each centre, and at least 512. */
+    public IntParam summarySize() {
+        return summarySize;
+    }
+
+    /** Returns the value of {@link #summarySize()}. */
+    public int getSummarySize() {
+        return (int) getOrDefault(summarySize);
+    }
+
+    /** Sets {@link #summarySize()}. */
+    public KernwerkKMeans setSummarySize(int value) {
+        return with(summarySize, value);
+    }
+
+    /** The most of Lloyd's steps. With 0 the centres are the summary's. The default is 20. */
+    public IntParam maxIter() {
+        return maxIter;
+    }
+
+    /** Returns the value of {@link #maxIter()}. */
+    public int getMaxIter() {
+        return (int) getOrDefault(maxIter);
+    }
+
+    /** Sets {@link #maxIter()}. */
+    public KernwerkKMeans setMaxIter(int value) {
+        return with(maxIter, value);
+    }
+
+    /** The share of the cost that moving the centres must save for another step. The default is 0.0001. */
+    public DoubleParam tol() {
+        return tol;
+    }
+
+    /** Returns the value of {@link #tol()}. */
+    public double getTol() {
+        return (double) getOrDefault(tol);
+    }
+
+    /** Sets {@link #tol()}. */
+    public KernwerkKMeans setTol(double value) {
+        return with(tol, value);
+    }
+
+    @Override
+    KernwerkKMeansModel train(Dataset<?> dataset) {
+        TrainingData data = TrainingData.of(dataset, getFeaturesCol(), "", getWeightCol());
+        int dim = data.featureCount();
+        JavaRDD<PointBlock> blocks = data.rows()
+                .mapPartitions(rows -> new Batches<>(rows, row -> dim, batch -> List.of(PointBlock.of(batch, dim))))
+                .persist(StorageLevel.MEMORY_AND_DISK());
+        try {
+            Centres centres = new SummaryTree(dim, getK(), getSeed(), getSummarySize()).centresOf(blocks);
+            LloydPass pass = LloydPass.over(blocks, centres);
+            int steps = 0;
+            for (; steps < getMaxIter() && pass.saving() > getTol() * pass.cost(); steps++) {
+                centres = pass.step(centres);
+                pass = LloydPass.over(blocks, centres);
+            }
+            return new KernwerkKMeansModel(uid(), centres, pass.cost(), steps);
+        } finally {
+            blocks.unpersist(false);
+        }
+    }
+
+    @Override
+    DataType predictionType() {
+        return DataTypes.IntegerType;
+    }
+
+    @Override
+    KernwerkKMeans self() {
+        return this;
+    }
+}

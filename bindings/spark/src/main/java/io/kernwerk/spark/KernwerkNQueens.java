@@ -1,0 +1,29 @@
+package io.kernwerk.spark;
+
+import io.kernwerk.NQueens;
+import org.apache.spark.sql.SparkSession;
+
+/** Counts the ways to place n queens, with a task for each shard of the search. */
+public final class KernwerkNQueens {
+    private KernwerkNQueens() {}
+
+    /** Counts all solutions. A lost executor costs only the shards that it was running. */
+    public static long count(SparkSession spark, int n, int shards) {
+        return sum(spark, n, shards, false);
+    }
+
+    /** Like {@link #count}, with the rotations and reflections of a solution counted as one. */
+    public static long countDistinct(SparkSession spark, int n, int shards) {
+        return sum(spark, n, shards, true);
+    }
+
+    private static long sum(SparkSession spark, int n, int shards, boolean distinct) {
+        if (shards < 1) {
+            throw new IllegalArgumentException("shards is " + shards + ", but must be at least 1");
+        }
+        return Jobs.numbers(spark, shards, shards).map(shard -> {
+            NQueens part = NQueens.of(n).withShard(shard, shards);
+            return (distinct ? part.distinct() : part).count(KernwerkTask.runOptions());
+        }).reduce(Math::addExact);
+    }
+}

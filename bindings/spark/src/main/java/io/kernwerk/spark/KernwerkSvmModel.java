@@ -1,0 +1,102 @@
+package io.kernwerk.spark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kernwerk.SvmModel;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWriter;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/** What {@link KernwerkSvc} or {@link KernwerkSvr} trained. It predicts a row's class, or its regression output. */
+public final class KernwerkSvmModel extends KernwerkModel<KernwerkSvmModel> {
+    private static final long serialVersionUID = 1L;
+
+    private final SvmFile file;
+    private final double cost;
+    private final double gamma;
+    private final SvmGridPoint[] gridPoints;
+
+    KernwerkSvmModel(String uid, int numFeatures, SvmFile file, double cost, double gamma, SvmGridPoint[] gridPoints) {
+        super(uid, numFeatures);
+        this.file = file;
+        this.cost = cost;
+        this.gamma = gamma;
+        this.gridPoints = gridPoints;
+    }
+
+    /** Returns a reader of saved models. */
+    public static MLReader<KernwerkSvmModel> read() {
+        return StageFiles.reader(KernwerkSvmModel.class, stored -> {
+            JsonNode facts = stored.facts();
+            SvmGridPoint[] points = new SvmGridPoint[facts.required("gridPoints").size()];
+            Arrays.setAll(points, index -> pointIn(facts.get("gridPoints").get(index)));
+            return new KernwerkSvmModel(stored.uid(), facts.required("numFeatures").asInt(), new SvmFile(stored.data()),
+                    facts.required("cost").asDouble(), facts.required("gamma").asDouble(), points);
+        });
+    }
+
+    /** Reads a saved model. */
+    public static KernwerkSvmModel load(String path) {
+        return read().load(path);
+    }
+
+    /** Returns the cost that the model was trained with: after a search, the best. */
+    public double cost() {
+        return cost;
+    }
+
+    /** Returns the gamma that the model was trained with: after a search, the best. */
+    public double gamma() {
+        return gamma;
+    }
+
+    /** Returns the points that were searched: all costs for the first gamma, then for the second, and so on. */
+    public List<SvmGridPoint> gridPoints() {
+        return List.of(gridPoints);
+    }
+
+    /** Returns a copy for use without Spark, which the caller closes. Index i of a vector is its feature i + 1. */
+    public SvmModel toSvmModel() {
+        return SvmModel.fromBytes(file.bytes());
+    }
+
+    @Override
+    public MLWriter write() {
+        ObjectNode facts = StageFiles.newFacts().put("numFeatures", numFeatures());
+        facts.put("cost", cost).put("gamma", gamma);
+        ArrayNode points = facts.putArray("gridPoints");
+        for (SvmGridPoint point : gridPoints) {
+            points.addObject().put("cost", point.cost()).put("gamma", point.gamma()).put("score", point.score());
+        }
+        return StageFiles.writer(this, facts, file.bytes());
+    }
+
+    @Override
+    BatchPredictor.Source source() {
+        return file;
+    }
+
+    @Override
+    DataType predictionType() {
+        return DataTypes.DoubleType;
+    }
+
+    @Override
+    KernwerkSvmModel twin() {
+        return new KernwerkSvmModel(uid(), numFeatures(), file, cost, gamma, gridPoints);
+    }
+
+    @Override
+    KernwerkSvmModel self() {
+        return this;
+    }
+
+    private static SvmGridPoint pointIn(JsonNode point) {
+        return new SvmGridPoint(point.required("cost").asDouble(), point.required("gamma").asDouble(),
+                point.required("score").asDouble());
+    }
+}

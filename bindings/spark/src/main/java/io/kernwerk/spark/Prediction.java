@@ -1,0 +1,45 @@
+package io.kernwerk.spark;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.util.TaskCompletionListener;
+
+/** Appends a prediction to each row of a partition. The features have this name and position. */
+record Prediction(Broadcast<BatchPredictor.Source> model, String name, int position, int featureCount)
+        implements MapPartitionsFunction<Row, Row> {
+    @Override
+    public Iterator<Row> call(Iterator<Row> rows) {
+        if (!rows.hasNext()) {
+            return Collections.emptyIterator();
+        }
+        BatchPredictor predictor = model.value().open();
+        // A limit may leave rows unread, so the end of the rows is no place to free the model.
+        TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> predictor.close());
+        return new Batches<>(rows,
+                row -> row.size() + predictor.valuesIn(Columns.vector(row.get(position), name, featureCount)),
+                batch -> extend(batch, predictor));
+    }
+
+    private List<Row> extend(List<Row> batch, BatchPredictor predictor) {
+        Iterator<?> predictions =
+                predictor.predict(batch.stream().map(row -> (Vector) row.get(position)).toList()).iterator();
+        List<Row> extended = new ArrayList<>(batch.size());
+        for (Row row : batch) {
+            Object[] values = new Object[row.size() + 1];
+            for (int column = 0; column < row.size(); column++) {
+                values[column] = row.get(column);
+            }
+            values[row.size()] = predictions.next();
+            extended.add(RowFactory.create(values));
+        }
+        return extended;
+    }
+}

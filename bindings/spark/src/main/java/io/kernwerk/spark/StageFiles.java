@@ -1,0 +1,144 @@
+package io.kernwerk.spark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Function;
+import java.util.zip.CRC32;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.ml.param.Param;
+import org.apache.spark.ml.param.Params;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWriter;
+
+/**
+ * Saves and loads estimators and models. The metadata has Spark's layout, by which a Pipeline finds a stage's class;
+ * Spark's own code for it is private.
+ */
+final class StageFiles {
+    private static final int VERSION = 1;
+    private static final String METADATA = "metadata/part-00000";
+    private static final String DATA = "data/model";
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** What is stored beside the parameters. An estimator has no facts and no data. */
+    record Stored(String uid, JsonNode facts, byte[] data) {}
+
+    private StageFiles() {}
+
+    static ObjectNode newFacts() {
+        return JSON.createObjectNode();
+    }
+
+    static MLWriter writer(Params stage, ObjectNode facts, byte[] data) {
+        return new MLWriter() {
+            @Override
+            public void saveImpl(String path) {
+                Configuration hadoop = sc().hadoopConfiguration();
+                try {
+                    ObjectNode metadata = describe(stage).put("sparkVersion", sc().version());
+                    ObjectNode ours = metadata.putObject("kernwerk").put("version", VERSION).setAll(facts);
+                    if (data != null) {
+                        ours.put("dataCrc32", checksum(data));
+                        write(new Path(path, DATA), hadoop, data);
+                    }
+                    write(new Path(path, METADATA), hadoop, (metadata + "\n").getBytes(StandardCharsets.UTF_8));
+                } catch (IOException cause) {
+                    throw new UncheckedIOException("cannot save to " + path + ": " + cause.getMessage(), cause);
+                }
+            }
+        };
+    }
+
+    static <T extends Params> MLReader<T> reader(Class<T> type, Function<Stored, T> make) {
+        return new MLReader<>() {
+            @Override
+            public T load(String path) {
+                Configuration hadoop = sc().hadoopConfiguration();
+                try {
+                    JsonNode metadata = JSON.readTree(read(new Path(path, METADATA), hadoop));
+                    checkKind(metadata, type, path);
+                    JsonNode facts = metadata.get("kernwerk");
+                    byte[] data = facts.has("dataCrc32") ? read(new Path(path, DATA), hadoop) : null;
+                    if (data != null && checksum(data) != facts.get("dataCrc32").asLong()) {
+                        throw new IOException(DATA + " is damaged or cut short");
+                    }
+                    T stage = make.apply(new Stored(metadata.required("uid").asText(), facts, data));
+                    restore(stage, metadata);
+                    return stage;
+                } catch (IOException cause) {
+                    throw new UncheckedIOException("cannot load " + path + ": " + cause.getMessage(), cause);
+                }
+            }
+        };
+    }
+
+    private static ObjectNode describe(Params stage) throws IOException {
+        ObjectNode metadata = JSON.createObjectNode()
+                .put("class", stage.getClass().getName())
+                .put("timestamp", System.currentTimeMillis())
+                .put("uid", stage.uid());
+        ObjectNode set = metadata.putObject("paramMap");
+        ObjectNode defaults = metadata.putObject("defaultParamMap");
+        for (Param<?> listed : stage.params()) {
+            Param<Object> param = stage.getParam(listed.name());
+            if (stage.isSet(param)) {
+                set.set(param.name(), JSON.readTree(param.jsonEncode(stage.get(param).get())));
+            }
+            if (stage.hasDefault(param)) {
+                defaults.set(param.name(), JSON.readTree(param.jsonEncode(stage.getDefault(param).get())));
+            }
+        }
+        return metadata;
+    }
+
+    private static void restore(Params stage, JsonNode metadata) {
+        for (Param<?> listed : stage.params()) {
+            Param<Object> param = stage.getParam(listed.name());
+            JsonNode set = metadata.required("paramMap").get(param.name());
+            JsonNode byDefault = metadata.required("defaultParamMap").get(param.name());
+            if (set != null) {
+                stage.set(param, param.jsonDecode(set.toString()));
+            }
+            if (byDefault != null) {
+                stage.setDefault(param, param.jsonDecode(byDefault.toString()));
+            }
+        }
+    }
+
+    private static void checkKind(JsonNode metadata, Class<?> type, String path) {
+        String found = metadata.path("class").asText();
+        if (!found.equals(type.getName())) {
+            throw new IllegalArgumentException(path + " holds a " + found + ", not a " + type.getName());
+        }
+        int version = metadata.required("kernwerk").required("version").asInt();
+        if (version > VERSION) {
+            throw new IllegalArgumentException(path + " has format version " + version
+                    + ", and this release reads up to " + VERSION + "; use a newer Kernwerk");
+        }
+    }
+
+    private static long checksum(byte[] data) {
+        CRC32 sum = new CRC32();
+        sum.update(data);
+        return sum.getValue();
+    }
+
+    private static void write(Path file, Configuration hadoop, byte[] bytes) throws IOException {
+        try (OutputStream out = file.getFileSystem(hadoop).create(file)) {
+            out.write(bytes);
+        }
+    }
+
+    private static byte[] read(Path file, Configuration hadoop) throws IOException {
+        try (InputStream in = file.getFileSystem(hadoop).open(file)) {
+            return in.readAllBytes();
+        }
+    }
+}

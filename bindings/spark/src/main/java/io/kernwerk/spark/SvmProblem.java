@@ -1,0 +1,22 @@
+package io.kernwerk.spark;
+
+import io.kernwerk.SvmRows;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+
+/** All rows that an SVM is trained on, in the order of their partitions. */
+record SvmProblem(SparseRows rows, double[] labels, double[] weights) implements Serializable {
+    static SvmProblem of(List<TrainingRow> all) {
+        double[] weights = all.stream().mapToDouble(TrainingRow::weight).toArray();
+        if (Arrays.stream(weights).noneMatch(weight -> weight > 0)) {
+            throw TrainingData.weightless();
+        }
+        return new SvmProblem(SparseRows.of(all.stream().map(TrainingRow::features).toList()),
+                all.stream().mapToDouble(TrainingRow::label).toArray(), weights);
+    }
+
+    SvmRows forEngine() {
+        return rows.forEngine().withLabels(labels).withWeights(weights);
+    }
+}
