@@ -6,12 +6,12 @@ java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 module=$PWD/bindings/spark
 library=$(realpath "$KERNWERK_RELEASE/libkernwerk.so")
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
-# Short-lived JVMs start sooner with these. A measurement gets the usual ones.
+# Short-lived JVMs start sooner with these. A measurement gets spark-submit's own.
 quick=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
-[[ -z ${KERNWERK_SPARK_COMPARE:-} ]] || quick=()
+[[ -z ${KERNWERK_SPARK_COMPARE:-} ]] || quick=(--add-modules=jdk.incubator.vector)
 
 read -ra maven <<< "${MVN:-mvn --batch-mode --no-transfer-progress}"
-MAVEN_OPTS="${quick[*]} ${MAVEN_OPTS:-}" "${maven[@]}" --quiet -Dstyle.color=never -f bindings/pom.xml -pl spark -am -Pcluster-test \
+MAVEN_OPTS="${quick[*]} ${MAVEN_OPTS:-}" "${maven[@]}" --quiet -f bindings/pom.xml -pl spark -am -Pcluster-test \
     -Drevision="$version" -DskipTests package
 
 work=$(mktemp -d)

@@ -1,9 +1,12 @@
 package io.kernwerk.spark;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Cluster centres of {@code dim} coordinates, one after another. */
+@DefaultSerializer(JavaSerializer.class)
 record Centres(float[] values, int dim) implements BatchPredictor.Source {
     static Centres fromBytes(byte[] bytes, int dim) {
         float[] values = new float[bytes.length / Float.BYTES];

@@ -1,5 +1,7 @@
 package io.kernwerk.spark;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import io.kernwerk.Svm;
 import io.kernwerk.SvmModel;
 import java.io.Serializable;
@@ -7,6 +9,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** The decision function of two classes. Its support vectors are rows of the whole problem. */
+@DefaultSerializer(JavaSerializer.class)
 record ClassPair(int positive, int negative, int[] rows, double[] coefficients, double rho, String[] warnings)
         implements Serializable {
     /**

@@ -5,12 +5,9 @@ import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.SparseVector;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.NumericType;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Checks columns and their values, with errors that name the column. */
@@ -33,16 +30,6 @@ final class Columns {
             throw error(prediction, "exists already; set predictionCol to another name");
         }
         return schema.add(prediction, type, false);
-    }
-
-    /** Restores the metadata that an encoder drops, such as a StringIndexer's labels. Names may repeat after a join. */
-    static Dataset<Row> withMetadata(Dataset<Row> rows, StructType schema) {
-        StructField[] fields = schema.fields();
-        String[] unique = new String[fields.length];
-        Column[] columns = new Column[fields.length];
-        Arrays.setAll(unique, at -> "column" + at);
-        Arrays.setAll(columns, at -> named(unique[at]).as(fields[at].name(), fields[at].metadata()));
-        return rows.toDF(unique).select(columns);
     }
 
     static void checkNumeric(StructType schema, String name) {

@@ -6,7 +6,6 @@ import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
@@ -81,8 +80,7 @@ public abstract class KernwerkModel<M extends KernwerkModel<M>> extends Model<M>
         StructType schema = transformSchema(dataset.schema());
         Broadcast<BatchPredictor.Source> source = Jobs.context(dataset.sparkSession()).broadcast(source());
         String name = getFeaturesCol();
-        Prediction prediction = new Prediction(source, name, schema.fieldIndex(name), numFeatures);
-        return Columns.withMetadata(dataset.toDF().mapPartitions(prediction, Encoders.row(schema)), schema);
+        return new Prediction(source, name, schema.fieldIndex(name), numFeatures).applyTo(dataset.toDF(), schema);
     }
 
     @Override

@@ -1,10 +1,13 @@
 package io.kernwerk.spark;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.ml.linalg.Vector;
 
 /** Points as the clusterer takes them: dense floats, row after row, and a weight for each. */
+@DefaultSerializer(JavaSerializer.class)
 record PointBlock(float[] points, double[] weights) implements Serializable {
     static PointBlock of(List<TrainingRow> rows, int dim) {
         return new PointBlock(flatten(rows.stream().map(TrainingRow::features).toList(), dim),

@@ -8,13 +8,30 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
 
 /** Appends a prediction to each row of a partition. The features have this name and position. */
 record Prediction(Broadcast<BatchPredictor.Source> model, String name, int position, int featureCount)
         implements MapPartitionsFunction<Row, Row> {
+    Dataset<Row> applyTo(Dataset<Row> rows, StructType result) {
+        // An encoder drops metadata, such as a StringIndexer's labels, and trips over names that a join has repeated.
+        StructType plain = new StructType();
+        List<Column> restored = new ArrayList<>();
+        for (StructField field : result.fields()) {
+            String unique = "column" + plain.size();
+            plain = plain.add(unique, field.dataType(), field.nullable());
+            restored.add(Columns.named(unique).as(field.name(), field.metadata()));
+        }
+        return rows.mapPartitions(this, Encoders.row(plain)).select(restored.toArray(Column[]::new));
+    }
+
     @Override
     public Iterator<Row> call(Iterator<Row> rows) {
         if (!rows.hasNext()) {

@@ -1,5 +1,7 @@
 package io.kernwerk.spark;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import io.kernwerk.SvmEvaluator;
 import io.kernwerk.SvmModel;
 import java.util.Arrays;
@@ -7,6 +9,7 @@ import java.util.List;
 import org.apache.spark.ml.linalg.Vector;
 
 /** A support vector machine as the bytes of its model file. */
+@DefaultSerializer(JavaSerializer.class)
 record SvmFile(byte[] bytes) implements BatchPredictor.Source {
     @Override
     public BatchPredictor open() {

@@ -1,5 +1,7 @@
 package io.kernwerk.spark;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import io.kernwerk.Svm;
 import io.kernwerk.SvmModel;
 import io.kernwerk.SvmValidation;
@@ -20,6 +22,7 @@ final class SvmJobs implements AutoCloseable {
     private final SvmProblem problem;
     private final Broadcast<SvmProblem> broadcast;
 
+    @DefaultSerializer(JavaSerializer.class)
     private record Outcome<T>(T value, String[] warnings) implements Serializable {
         Outcome(T value, List<String> warnings) {
             this(value, warnings.toArray(String[]::new));
@@ -35,7 +38,8 @@ final class SvmJobs implements AutoCloseable {
     /** Cross-validates each of the settings in a task of its own. The seed gives all the same folds. */
     List<SvmGridPoint> validate(List<SvmSettings> grid, int folds) {
         Broadcast<SvmProblem> shared = broadcast;
-        return valuesOf(Jobs.context(spark).parallelize(grid, grid.size()).map(point -> {
+        return valuesOf(Jobs.numbers(spark, grid.size(), grid.size()).map(index -> {
+            SvmSettings point = grid.get(index);
             SvmValidation found =
                     Svm.crossValidate(shared.value().forEngine(), point.forEngine(), folds, KernwerkTask.runOptions());
             double score = point.classifies() ? found.accuracy() : found.meanSquaredError();

@@ -29,7 +29,7 @@ class ComparisonTest {
     // Spark's KMeans needs the optimising compiler, which the other tests' executors do without.
     private final SparkSession spark = Cluster.spark(Map.of("spark.executor.defaultJavaOptions", ""));
     private final int[] size = Arrays.stream(
-            System.getenv().getOrDefault("KERNWERK_SPARK_COMPARE", "10000 16 10 1").split(" "))
+            System.getenv().getOrDefault("KERNWERK_SPARK_COMPARE", "10000 16 10 2").split(" "))
             .mapToInt(Integer::parseInt)
             .toArray();
 
