@@ -18,14 +18,15 @@ work=$(mktemp -d)
 groups=()
 finish() {
     local status=$? group
+    trap '' INT TERM # A second signal must not cut this short.
     for group in "${groups[@]}"; do
-        kill -KILL -- "-$group" 2> /dev/null || true
-        wait "$group" 2> /dev/null || true
-    done
+        kill -KILL -- "-$group" || true
+        wait "$group" || true
+    done 2> /dev/null
     if ((status == 0)); then rm -rf "$work"; else echo "Spark's logs are in $work" >&2; fi
 }
 trap finish EXIT
-trap 'exit 130' INT TERM
+trap 'trap "" INT TERM; exit 130' INT TERM
 
 # Workers need a Spark home to launch executors from, and its jars are all that they need of it.
 unset "${!SPARK_@}" HADOOP_CONF_DIR YARN_CONF_DIR

@@ -29,13 +29,13 @@ class ComparisonTest {
     // Spark's KMeans needs the optimising compiler, which the other tests' executors do without.
     private final SparkSession spark = Cluster.spark(Map.of("spark.executor.defaultJavaOptions", ""));
     private final int[] size = Arrays.stream(
-            System.getenv().getOrDefault("KERNWERK_SPARK_COMPARE", "10000 16 10 2").split(" "))
+            System.getenv().getOrDefault("KERNWERK_SPARK_COMPARE", "5000 8 10 2").split(" "))
             .mapToInt(Integer::parseInt)
             .toArray();
 
     /** Unit Gaussians about means in a cube. Any row can be made anywhere. */
     private record Mixture(double[][] means) implements Serializable {
-        double[] point(int row) {
+        double[] point(long row) {
             SplittableRandom random = new SplittableRandom(row);
             double[] cluster = means[random.nextInt(means.length)];
             return Arrays.stream(cluster).map(mean -> random.nextGaussian(mean, 1)).toArray();
@@ -58,7 +58,7 @@ class ComparisonTest {
         Mixture mixture = new Mixture(IntStream.range(0, k)
                 .mapToObj(cluster -> random.doubles(size[1], 0, side).toArray())
                 .toArray(double[][]::new));
-        Dataset<Row> frame = spark.createDataFrame(Jobs.numbers(spark, size[0], 4)
+        Dataset<Row> frame = spark.createDataFrame(spark.range(0, size[0], 1, 4).javaRDD()
                 .map(row -> RowFactory.create(Vectors.dense(mixture.point(row)), 0.0, 1.0)), Table.SCHEMA).cache();
         frame.count();
         double[][] points = IntStream.range(0, size[0]).mapToObj(mixture::point).toArray(double[][]::new);
@@ -66,6 +66,9 @@ class ComparisonTest {
 
         Map<String, Supplier<Vector[]>> fits = new LinkedHashMap<>();
         fits.put("KMeans", () -> new KMeans().setK(k).setSeed(1).fit(frame).clusterCenters());
+        fits.put("KMeans on RDDs", () -> Arrays.stream(new org.apache.spark.mllib.clustering.KMeans().setK(k).setSeed(1)
+                .run(frame.javaRDD().map(row -> org.apache.spark.mllib.linalg.Vectors.fromML(row.getAs(0))).rdd())
+                .clusterCenters()).map(centre -> centre.asML()).toArray(Vector[]::new));
         fits.put("KernwerkKMeans", () -> new KernwerkKMeans().setK(k).fit(frame).clusterCenters());
         fits.put("KernwerkKMeans, maxIter 0",
                 () -> new KernwerkKMeans().setK(k).setMaxIter(0).fit(frame).clusterCenters());

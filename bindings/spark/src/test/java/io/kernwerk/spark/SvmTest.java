@@ -99,8 +99,12 @@ class SvmTest {
         SvmParams params = DEFAULTS.withSeed(7);
         SvmGridResult expected =
                 Svm.gridSearch(table.svmRows(), params, SvmGrid.of(costs, gammas).withFolds(3), OneMachine.CPU);
-        assertEquals(expected.points().stream().map(at -> new SvmGridPoint(at.c(), at.gamma(), at.score())).toList(),
-                model.gridPoints());
+        // One machine's search starts each cost from the one before, so its scores may differ by a row on the boundary.
+        assertEquals(expected.points().stream().map(at -> {
+            SvmParams alone = params.withC(at.c()).withKernel(SvmKernel.rbf(at.gamma()));
+            double accuracy = Svm.crossValidate(table.svmRows(), alone, 3, OneMachine.CPU).accuracy();
+            return new SvmGridPoint(at.c(), at.gamma(), accuracy);
+        }).toList(), model.gridPoints());
         assertEquals(List.of(expected.best().c(), expected.best().gamma()), List.of(model.cost(), model.gamma()));
         assertSameModel(table.svmRows(), expected.bestParams(), model);
     }
