@@ -70,8 +70,9 @@ endef
 
 package-java: package-native $(JAVA_TOOLS)
 	rm -rf $(PACKAGES)/maven
-	$(MVN) --quiet --file bindings/java $(MAVEN_PACKAGING)
+	$(MVN) --quiet --file bindings $(MAVEN_PACKAGING)
 	$(call add_to_repository,bindings/java,kernwerk)
+	$(call add_to_repository,bindings/spark,kernwerk-spark)
 	install -D -t build/java/native/io/kernwerk/$(PLATFORM) $(PACKAGED)/out/libkernwerk.so
 	$(JAVA_HOME)/bin/jar --update --file $(PACKAGES)/maven/io/kernwerk/kernwerk/$(VERSION)/kernwerk-$(VERSION).jar \
 		-C build/java/native io/kernwerk/$(PLATFORM)/libkernwerk.so

@@ -60,7 +60,7 @@ impl Lists<u32> {
             starts.push(end);
         }
         let items: Vec<_> = labels.iter().map(|_| AtomicU32::new(0)).collect();
-        workers.for_each_item(places.into_iter(), |index, mut places| {
+        workers.for_each_item(places, |index, mut places| {
             for (item, &label) in (index * stretch..).zip(stretches[index]) {
                 items[places[label as usize] as usize].store(item as u32, Relaxed);
                 places[label as usize] += 1;

@@ -143,6 +143,8 @@ impl Counter for CudaCounter {
             self.queue(piece, self.counters.at(2 * at))?;
         }
         meanwhile();
-        Ok(self.gpu.download(&self.counters)?.chunks(2).take(pieces.len()).map(|counters| counters[1]).collect())
+        let mut counters = vec![0; 2 * pieces.len()];
+        self.gpu.read(&self.counters, 0, &mut counters)?;
+        Ok(counters.chunks(2).map(|counters| counters[1]).collect())
     }
 }

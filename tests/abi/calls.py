@@ -38,7 +38,11 @@ NUMBERS = {
     **dict.fromkeys("shrinking bias coef0 min_support".split(), 0),
     **dict.fromkeys("probability coordinates_changed isCoordChanged".split(), 1),
     **dict.fromkeys("diffusion evaporation gamma nu epsilon tolerance min_conf weight cost".split(), 0.25),
-    **{"kmax": 4, "neighbours": 4, "kernel": 2, "block_size": 64, "centersize": 100},
+    "kmax": 4,
+    "neighbours": 4,
+    "kernel": 2,
+    "block_size": 64,
+    "centersize": 100,
 }
 # What each element of an array holds, by its position.
 ELEMENTS = {

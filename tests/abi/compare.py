@@ -66,6 +66,13 @@ def check(folder, header):
 with tempfile.TemporaryDirectory() as name:
     text = re.sub(r"/\*.*?\*/", "", (INCLUDE / "kernwerk.h").read_text(), flags=re.DOTALL)
     if sys.argv[1:] == ["--record"]:
-        plain = ["--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-elf-needed", "--type-id-style", "hash"]
+        plain = [
+            "--no-corpus-path",
+            "--no-comp-dir-path",
+            "--no-show-locs",
+            "--no-elf-needed",
+            "--type-id-style",
+            "hash",
+        ]
         subprocess.run(["abidw", *plain, "--out-file", BASELINE, stand_in(Path(name), text)], check=True)
     check(Path(name), text)

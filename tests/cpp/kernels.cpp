@@ -36,17 +36,20 @@ TEST_BOTH(every_kernel_runs_for_svms) {
     std::iota(indices.begin(), indices.end(), 0);
     for (std::size_t row = 0; row < count; ++row) identity[row * count + row] = 1;
     const std::vector<float> ones(count, 1);
-    std::vector<std::uint64_t> full_offsets(offsets);
-    std::vector<std::uint32_t> full_indices(values.size());
-    for (auto& offset : full_offsets) offset *= count;
-    for (std::size_t at = 0; at < values.size(); ++at) full_indices[at] = at % count;
-    const auto full = svm::rows::sparse(full_offsets, full_indices, values, svm::index_base::zero);
+    // Rows that are a fifth full stay sparse on the host, and become dense on the GPU.
+    const std::vector<float> fifth_values = noise(count * count / 5);
+    std::vector<std::uint64_t> fifth_offsets(offsets);
+    std::vector<std::uint32_t> fifth_indices(fifth_values.size());
+    for (auto& offset : fifth_offsets) offset *= count / 5;
+    for (std::size_t at = 0; at < fifth_values.size(); ++at) fifth_indices[at] = 5 * at % count + 5 * at / count % 5;
+    const auto fifth = svm::rows::sparse(fifth_offsets, fifth_indices, fifth_values, svm::index_base::zero);
     const auto dense = svm::rows::dense(values, count), sparse = svm::rows::sparse(offsets, indices, ones, svm::index_base::zero);
     // A large C takes the kernels for doubles.
     for (const auto& [c, classes] : {std::pair(10.0, 2), std::pair(1e6, 3)}) {
         const std::vector<double> truth = labels(count, classes);
         check_training(on, dense, truth, svm::kernel::rbf(0.5), c);
-        check_training(on, full, truth, svm::kernel::exp_chi2(0.5), c);
+        check_training(on, dense, truth, svm::kernel::exp_chi2(0.5), c);
+        check_training(on, fifth, truth, svm::kernel::rbf(2), c);
         check_training(on, sparse, truth, svm::kernel::rbf(0.5), c);
         check_training(on, svm::rows::dense(identity, count), truth, svm::kernel::precomputed(), c);
     }

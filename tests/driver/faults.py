@@ -11,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from mock import Mock
+from fake_driver import Mock
 
 KERNWERK = str(Path(sys.argv.pop(1)).resolve())
 # Each is just large enough for `auto` to try a GPU in place of one thread.

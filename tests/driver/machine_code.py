@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from mock import Mock
+from fake_driver import Mock
 
 
 def cards_with_code(binary):
@@ -24,7 +24,8 @@ def cards_with_code(binary):
 kernwerk, library = sys.argv[1:]
 variants = [path.name.split(".")[:2] for path in Path(__file__).parents[2].glob("kernels/ptx/*.ptx")]
 expected = {
-    card: len({module for module, oldest in variants if int(oldest[2:]) <= card}) for card in [75, 80, 86, 89, 90, 100, 120]
+    card: len({module for module, oldest in variants if int(oldest[2:]) <= card})
+    for card in [75, 80, 86, 89, 90, 100, 120]
 }
 found = Counter(cards_with_code(Path(library).read_bytes()))
 assert found == expected, f"modules by card: {found}, but must be {expected}"

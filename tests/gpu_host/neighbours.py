@@ -24,7 +24,9 @@ def count_by_command(device, **environment):
     with tempfile.NamedTemporaryFile() as stats:
         command = [folder / "kernwerk", "--device", device, "--threads", "1", "--stats", stats.name, "nqueens", "17"]
         done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
-        return (done.stdout, json.loads(Path(stats.name).read_text())["device"]) if done.returncode == 0 else done.stderr
+        return (
+            (done.stdout, json.loads(Path(stats.name).read_text())["device"]) if done.returncode == 0 else done.stderr
+        )
 
 
 def fill_the_card():

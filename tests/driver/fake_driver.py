@@ -13,7 +13,9 @@ class Mock:
         self.folder = Path(folder)
         self.folder.mkdir(exist_ok=True)
         source, library = Path(__file__).with_name("libcuda.c"), self.folder / "libcuda.so"
-        subprocess.run(["cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", *flags, source, "-o", library], check=True)
+        subprocess.run(
+            ["cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", *flags, source, "-o", library], check=True
+        )
         library.with_suffix(".so.1").symlink_to(library.name)
 
     def run(self, command, **settings):
