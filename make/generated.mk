@@ -1,10 +1,11 @@
-# The PTX and the C headers are committed, so that `cargo build` needs Rust alone.
+# The PTX and the C headers are committed, so that `cargo build` needs Rust alone. So is the README's chart.
 
 KERNELS := $(wildcard kernels/*/*.cu)
 COMPILE_KERNELS = $(PYTHON) scripts/compile_kernel.py $(NVCC)
 GENERATE_HEADERS := cargo run --quiet --locked -p kernwerk-headers --example headers --
+DRAW_CHART := $(PYTHON) scripts/speed_chart.py docs/performance.md
 
-.PHONY: kernels headers check-generated
+.PHONY: kernels headers chart check-generated
 
 # `make kernels ENGINE=svm` compiles one engine's alone.
 kernels: $(CUDA_TOOLS)
@@ -13,7 +14,11 @@ kernels: $(CUDA_TOOLS)
 headers:
 	$(GENERATE_HEADERS) include
 
+chart:
+	$(DRAW_CHART) > docs/speed.svg
+
 check-generated: $(CUDA_TOOLS)
+	$(DRAW_CHART) | cmp - docs/speed.svg || { echo "run make chart"; exit 1; }
 	rm -rf build/generated
 	$(COMPILE_KERNELS) build/generated/ptx $(KERNELS)
 	diff -rq build/generated/ptx kernels/ptx || { echo "run make kernels"; exit 1; }

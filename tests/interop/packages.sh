@@ -15,6 +15,10 @@ main_job() {
     [ "$printed" = "$version queens=92 cost=1.0 class=2" ] || { echo "$* printed: $printed"; return 1; }
 }
 
+# The README's code in one language, and a check that it prints what its comment says.
+snippet() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{//!p}" "$checkout/README.md"; }
+as_in_readme() { diff <(snippet "$1" | sed -n 's|.* // ||p' | grep .) <("${@:2}" || echo failed); }
+
 echo "== C and C++, from a folder that has moved"
 mv "first place" moved
 tar --extract --file "$packages/kernwerk-$version-linux-x86_64.tar.gz"
@@ -28,6 +32,9 @@ read -ra flags < <(pkg-config --cflags --libs "kernwerk = $version")
 warnings=(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual -Wundef -Werror)
 cc -std=c99 "${warnings[@]}" queens.c "${flags[@]}" -o queens
 LD_LIBRARY_PATH=moved/lib ./queens
+printf '#include <iostream>\n#include <kernwerk.hpp>\nint main() {\n%s\n}\n' "$(snippet cpp)" > readme.cpp
+c++ -std=c++17 "${warnings[@]}" readme.cpp "${flags[@]}" -o readme
+as_in_readme cpp env LD_LIBRARY_PATH=moved/lib ./readme
 readelf --dynamic queens | grep -F '[libkernwerk.so.1]' > /dev/null
 readelf --dynamic moved/lib/kernwerk/libsvm/libsvm.so.3 | grep -F 'soname: [libsvm.so.4]' > /dev/null
 for header in $(cd moved/include && find . -type f); do
@@ -55,6 +62,8 @@ mkdir unpacked
 java=("$JAVA_HOME/bin/java" -Xcheck:jni -Djava.io.tmpdir=unpacked)
 main_job "${java[@]}" --module-path "$jar:$classes" --module user/user.MainJob
 main_job "${java[@]}" -cp $classes user.TwoLoaders "$jar" $classes
+printf 'import io.kernwerk.*;\nclass Readme { public static void main(String[] a) {\n%s\n}}\n' "$(snippet java)" > Readme.java
+as_in_readme java "${java[@]}" -cp "$jar" Readme.java
 machines=()
 for _ in 1 2 3 4; do
     main_job "${java[@]}" -cp "$jar:$classes" user.MainJob &
@@ -74,9 +83,15 @@ holds "$packages/maven/io/kernwerk/kernwerk/$version/kernwerk-$version-javadoc.j
 
 echo "== .NET"
 holds "$packages/nuget/Kernwerk.$version.nupkg" lib/{net8.0,netstandard2.0}/Kernwerk.{dll,xml}
-NUGET_PACKAGES=$work/nuget "$DOTNET_ROOT/dotnet" build dotnet --verbosity quiet --disable-build-servers \
-    --source "$packages/nuget" -p:Wanted="$version" --output dotnet-out > dotnet.log || { cat dotnet.log; exit 1; }
+build_dotnet() {
+    NUGET_PACKAGES=$work/nuget "$DOTNET_ROOT/dotnet" build dotnet --verbosity quiet --disable-build-servers \
+        --source "$packages/nuget" -p:Wanted="$version" --output dotnet-out > dotnet.log || { cat dotnet.log; exit 1; }
+}
+build_dotnet
 main_job "$DOTNET_ROOT/dotnet" dotnet-out/User.dll
+printf 'using System;\nusing Kernwerk;\n%s\n' "$(snippet csharp)" > dotnet/MainJob.cs
+build_dotnet
+as_in_readme csharp "$DOTNET_ROOT/dotnet" dotnet-out/User.dll
 
 echo "== Rust"
 mkdir repository
