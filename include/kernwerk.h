@@ -11,7 +11,7 @@
  *            none may overlap the handle's kw_*_free.
  * Callbacks  They run on the calling thread, before the call returns, and must not throw or longjmp.
  * Options    An options struct starts with `size`, which the caller sets to its sizeof. Later releases only add
- *            fields at the end. NULL stands for the defaults.
+ *            fields at the end. NULL stands for the defaults, where every field has one.
  */
 
 #ifndef KERNWERK_H
@@ -774,7 +774,7 @@ typedef struct kw_svm_kernel_params {
    */
   int32_t degree;
   /**
-   * The factor of the dot product or distance.
+   * The factor of the dot product or distance. It has no default here, so 0 is an error.
    */
   double gamma;
   /**
@@ -857,7 +857,7 @@ typedef struct kw_svm_model_info {
    */
   const double *coefficients;
   /**
-   * Each support vector's training row, from 0. NULL unless the model came from kw_svm_train.
+   * Each support vector's row in the input that made the model, from 0. NULL for a model that was loaded.
    */
   const size_t *training_rows;
   /**

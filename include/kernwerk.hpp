@@ -4,7 +4,7 @@
 
 #include "kernwerk/blocks.hpp"
 #include "kernwerk/cluster.hpp"
-#include "kernwerk/clusterer.hpp"
+#include "kernwerk/cluster/streamcluster.hpp"
 #include "kernwerk/core.hpp"
 #include "kernwerk/field.hpp"
 #include "kernwerk/lac.hpp"

@@ -6,7 +6,7 @@ internal static class FieldExample
 {
     public static string Run(RunOptions run)
     {
-        using var field = new Field(512, 512, run: run);
+        using var field = new Field(new(512, 512), run);
         field.SetRates(diffusion: 0.9f, evaporation: 0.001f);
         field.Deposit([300], [200], [1e6f]);
         field.Step(1000);

@@ -2,8 +2,6 @@
 #ifndef KERNWERK_BLOCKS_HPP
 #define KERNWERK_BLOCKS_HPP
 
-#include <mutex>
-
 #include "core.hpp"
 
 namespace kernwerk::blocks {

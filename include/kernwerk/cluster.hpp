@@ -1,100 +1,120 @@
-// Clustering of streams under the k-means objective. Include kernwerk.hpp.
+// The clusterer for C++. Include kernwerk.hpp.
 #ifndef KERNWERK_CLUSTER_HPP
 #define KERNWERK_CLUSTER_HPP
 
 #include "core.hpp"
 
-namespace kernwerk {
+namespace kernwerk::cluster {
 
-/// PARSEC's and Rodinia's streamcluster, with the same output and no global state.
-namespace streamcluster {
-
-/// The original's arguments. kw_streamcluster_options describes them.
+/// What a clusterer is to find. kw_cluster_options explains the fields.
 struct options {
-    std::size_t kmin, kmax, dim, chunksize, centersize;
-    std::uint32_t seed = 1;
+    std::size_t dim = 0, k = 0, k_max = 0;
+    std::uint64_t seed = 0;
+    std::size_t summary_size = 0;
 };
 
-/// Writes whole rows to the start of the span and returns how many. Leaving room ends the stream.
-using reader = std::function<std::size_t(span<float>)>;
+/// Centres, and what each stands for.
+struct clustering {
+    /// A row for each centre.
+    std::vector<float> centres;
+    /// The weight of each centre's points.
+    std::vector<double> weights;
+    /// For each centre a row of the stream, from 0, that lies near it.
+    std::vector<std::uint64_t> representatives;
+    /// The weighted sum of squared distances. It is an upper bound until the centres are refined.
+    double cost = 0;
 
-/// The centres that were found.
-class centres {
+    std::size_t k() const noexcept { return weights.size(); }
+};
+
+/// Clusters a stream under the k-means objective. Each method does what the kw_cluster function of its name does.
+/// Points are rows of dim() values; weights are none, or one for each row.
+class clusterer {
 public:
-    explicit centres(kw_streamcluster_result* handle) : handle_(handle) {
-        view_.size = sizeof view_;
-        detail::check(kw_streamcluster_result_centres(handle, &view_));
+    explicit clusterer(const options& what, run_options run = {}) : run_(std::move(run)) {
+        const kw_cluster_options fields{sizeof fields, what.dim, what.k, what.k_max, what.seed, what.summary_size};
+        handle_.reset(detail::make<kw_cluster>(run_, [&](auto job, auto made) { return kw_cluster_create(&fields, job, made); }));
     }
 
-    std::size_t size() const noexcept { return view_.count; }
-    /// The original's IDs. They are positions after a shuffle, and name no input row.
-    span<const std::uint64_t> ids() const noexcept { return {view_.ids, view_.count}; }
-    span<const float> weights() const noexcept { return {view_.weights, view_.count}; }
-    /// A row for each centre.
-    span<const float> coordinates() const noexcept { return {view_.coordinates, view_.count * view_.dim}; }
-    /// Writes the original's output file.
-    void write(const std::string& path) const { detail::check(kw_streamcluster_result_write(handle_.get(), path.c_str())); }
+    static clusterer load(span<const std::uint8_t> saved, run_options run = {}) {
+        kw_cluster* loaded = detail::make<kw_cluster>(run, [&](auto job, auto made) { return kw_cluster_load(saved.data(), saved.size(), job, made); });
+        return clusterer(*loaded, std::move(run));
+    }
+
+    std::size_t dim() const { return info().dim; }
+    std::uint64_t rows() const { return info().rows; }
+
+    void push(span<const float> points, span<const double> weights = {}) {
+        detail::perform(run_, [&](auto job) { return kw_cluster_push(handle_.get(), points.data(), or_null(weights), rows_of(points, weights.size()), job); });
+    }
+
+    clustering centres() {
+        const kw_cluster_info sizes = info();
+        std::size_t k = sizes.k_max;
+        clustering found{std::vector<float>(k * sizes.dim), std::vector<double>(k), std::vector<std::uint64_t>(k)};
+        detail::perform(run_, [&](auto job) {
+            return kw_cluster_centres(handle_.get(), job, k, &k, found.centres.data(), found.weights.data(), found.representatives.data(), &found.cost);
+        });
+        found.centres.resize(k * sizes.dim), found.weights.resize(k), found.representatives.resize(k);
+        return found;
+    }
+
+    std::vector<std::uint32_t> assign(span<const float> points, span<float> distances = {}) {
+        std::vector<std::uint32_t> labels(rows_of(points, distances.size()));
+        detail::perform(run_, [&](auto job) { return kw_cluster_assign(handle_.get(), points.data(), labels.size(), job, labels.data(), or_null(distances)); });
+        return labels;
+    }
+
+    std::size_t refine(span<const float> points, std::size_t most_passes, span<const double> weights = {}) {
+        std::size_t rows = rows_of(points, weights.size()), passes = 0;
+        detail::perform(run_, [&](auto job) { return kw_cluster_refine(handle_.get(), points.data(), or_null(weights), rows, most_passes, job, &passes); });
+        return passes;
+    }
+
+    void push_again(span<const float> points, span<const double> weights = {}) {
+        detail::perform(run_, [&](auto job) { return kw_cluster_push_again(handle_.get(), points.data(), or_null(weights), rows_of(points, weights.size()), job); });
+    }
+
+    double finish_pass() {
+        double saving = 0;
+        detail::perform(run_, [&](auto job) { return kw_cluster_finish_pass(handle_.get(), job, &saving); });
+        return saving;
+    }
+
+    std::vector<std::uint8_t> save() {
+        std::size_t length = 0;
+        std::uint8_t* bytes = detail::make<std::uint8_t>(run_, [&](auto job, auto made) { return kw_cluster_save(handle_.get(), job, made, &length); });
+        const detail::owner<void, kw_free> owned(bytes);
+        return {bytes, bytes + length};
+    }
+
+    void merge(span<const std::uint8_t> saved) {
+        detail::perform(run_, [&](auto job) { return kw_cluster_merge(handle_.get(), saved.data(), saved.size(), job); });
+    }
 
 private:
-    detail::owner<kw_streamcluster_result, kw_streamcluster_result_free> handle_;
-    kw_streamcluster_centres view_{};
-};
+    clusterer(kw_cluster& handle, run_options run) : run_(std::move(run)), handle_(&handle) {}
 
-}  // namespace streamcluster
+    template <class T>
+    static T* or_null(span<T> values) noexcept { return values.empty() ? nullptr : values.data(); }
 
-namespace detail {
-
-inline kw_streamcluster_options to_c(const streamcluster::options& given) {
-    return {sizeof(kw_streamcluster_options), given.kmin, given.kmax, given.dim, given.chunksize, given.centersize, given.seed};
-}
-
-/// A reader as the callbacks of a kw_point_stream.
-struct reader_adapter {
-    call& job;
-    const streamcluster::reader& source;
-    bool failed = false, ended = false;
-
-    static std::size_t read(void* user, float* dest, int dim, int num) noexcept {
-        auto& self = *static_cast<reader_adapter*>(user);
-        const auto room = static_cast<std::size_t>(num);
-        self.failed = true;
-        return self.job.shield<std::size_t>(0, [&] {
-            const std::size_t rows = self.source({dest, room * static_cast<std::size_t>(dim)});
-            self.failed = false;
-            self.ended = rows < room;
-            return rows;
-        });
+    kw_cluster_info info() const {
+        kw_cluster_info found{sizeof found, 0, 0, 0};
+        detail::check(kw_cluster_describe(handle_.get(), &found));
+        return found;
     }
-    static int has_failed(void* user) noexcept { return static_cast<reader_adapter*>(user)->failed; }
-    static int has_ended(void* user) noexcept { return static_cast<reader_adapter*>(user)->ended; }
+
+    std::size_t rows_of(span<const float> points, std::size_t companions) const {
+        const std::size_t width = dim(), count = points.size() / width;
+        detail::require(count * width == points.size(), "the values do not make whole rows");
+        detail::require(companions == 0 || companions == count, "there must be a weight or distance for each row");
+        return count;
+    }
+
+    run_options run_;
+    detail::owner<kw_cluster, kw_cluster_free> handle_;
 };
 
-}  // namespace detail
-
-namespace streamcluster {
-
-/// Clusters the rows that `source` gives. An exception from it ends the job and reaches the caller.
-inline centres cluster(const reader& source, const options& settings, const run_options& run = {}) {
-    using detail::reader_adapter;
-    detail::call job(run);
-    reader_adapter adapter{job, source};
-    const kw_point_stream stream{reader_adapter::read, reader_adapter::has_failed, reader_adapter::has_ended, &adapter};
-    const kw_streamcluster_options converted = detail::to_c(settings);
-    kw_streamcluster_result* result = nullptr;
-    job.finish(kw_streamcluster_run(&stream, &converted, job.run(), &result));
-    return centres(result);
-}
-
-/// Clusters the `count` points that the original program generates when it is given no file.
-inline centres cluster_generated(std::uint64_t count, const options& settings, const run_options& run = {}) {
-    detail::call job(run);
-    const kw_streamcluster_options converted = detail::to_c(settings);
-    kw_streamcluster_result* result = nullptr;
-    job.finish(kw_streamcluster_run_generated(count, &converted, job.run(), &result));
-    return centres(result);
-}
-
-}  // namespace streamcluster
-}  // namespace kernwerk
+}  // namespace kernwerk::cluster
 
 #endif

@@ -7,6 +7,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -90,6 +91,13 @@ struct releaser {
 /// Owns a C handle.
 template <class T, void (*Free)(T*)>
 using owner = std::unique_ptr<T, releaser<T, Free>>;
+
+/// Guards what an owner keeps beside its handle. Each owner has its own, which stays behind in a move.
+struct owner_mutex : std::recursive_mutex {
+    owner_mutex() = default;
+    owner_mutex(owner_mutex&&) noexcept {}
+    owner_mutex& operator=(owner_mutex&&) noexcept { return *this; }
+};
 
 /// One C call that takes a kw_run. It carries the exceptions of callbacks past the library.
 class call {

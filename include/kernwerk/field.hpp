@@ -14,7 +14,7 @@ public:
 
     struct options {
         std::size_t width = 0, height = 0;
-        edges rule = edges::torus;
+        field::edges edges = field::edges::torus;
         std::uint32_t neighbours = 8;
         bool walls = false;
     };
@@ -28,7 +28,7 @@ public:
     using coordinates = span<const std::int32_t>;
 
     explicit field(const options& shape, const run_options& run = {}) : size_(shape.width * shape.height) {
-        const kw_field_options fields{sizeof fields, shape.width, shape.height, std::int32_t(shape.rule), shape.neighbours, shape.walls};
+        const kw_field_options fields{sizeof fields, shape.width, shape.height, std::int32_t(shape.edges), shape.neighbours, shape.walls};
         state_->handle.reset(detail::make<kw_field>(run, [&](auto job, auto made) { return kw_field_create(&fields, job, made); }));
     }
 
@@ -71,6 +71,7 @@ public:
 
     /// The cells, to read and write between calls, as after kw_field_attach. They live as long as the field.
     span<float> cells() {
+        const std::lock_guard held(mutex_);
         if (!state_ || state_->cells.empty()) {
             std::vector<float> room(size_);
             detail::check(kw_field_attach(get(), room.data()));
@@ -100,6 +101,7 @@ private:
     }
 
     std::size_t size_;
+    detail::owner_mutex mutex_;
     std::unique_ptr<state> state_ = std::make_unique<state>();
 };
 

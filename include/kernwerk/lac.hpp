@@ -40,16 +40,21 @@ public:
         handle_.reset(detail::make<kw_lac>(run_, [](auto, auto made) { return kw_lac_create(made); }));
     }
 
-    std::size_t class_count() const noexcept { return class_count_; }
+    std::size_t class_count() const {
+        const std::lock_guard held(mutex_);
+        return class_count_;
+    }
 
     void add(const std::vector<row>& rows, const std::vector<std::uint32_t>& classes) {
         detail::require(classes.size() == rows.size(), "there must be a class for each row");
         const packed all(rows);
+        const std::lock_guard held(mutex_);
         detail::check(kw_lac_add(handle_.get(), all.items.data(), all.lengths.data(), rows.size(), classes.data(), &class_count_));
     }
 
     predictions predict(const std::vector<row>& rows, const params& how = {}) const {
         const packed all(rows);
+        const std::lock_guard held(mutex_);
         const kw_lac_params fields = to_c(how);
         const std::vector<double> table(rows.size() * class_count_);
         predictions found{std::vector<std::uint32_t>(rows.size()), table, table, std::vector<std::uint64_t>(table.size())};
@@ -106,6 +111,7 @@ private:
 
     run_options run_;
     detail::owner<kw_lac, kw_lac_free> handle_;
+    mutable detail::owner_mutex mutex_;
     std::size_t class_count_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io, path::Path};
 
-use crate::{Error, Result};
+use crate::{Error, Result, formats::positioned::read_at};
 
 #[derive(Clone, Copy)]
 pub(super) enum Content<'a> {
@@ -44,26 +44,4 @@ impl<'a> Content<'a> {
             }
         }
     }
-}
-
-#[cfg(unix)]
-fn read_at(file: &File, target: &mut [u8], offset: u64) -> io::Result<()> {
-    std::os::unix::fs::FileExt::read_exact_at(file, target, offset)
-}
-
-#[cfg(unix)]
-pub(super) fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
-    std::os::unix::fs::FileExt::write_all_at(file, bytes, offset)
-}
-
-#[cfg(windows)]
-fn read_at(file: &File, target: &mut [u8], offset: u64) -> io::Result<()> {
-    let count = std::os::windows::fs::FileExt::seek_read(file, target, offset)?;
-    if count == target.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
-}
-
-#[cfg(windows)]
-pub(super) fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
-    let count = std::os::windows::fs::FileExt::seek_write(file, bytes, offset)?;
-    if count == bytes.len() { Ok(()) } else { Err(io::ErrorKind::WriteZero.into()) }
 }

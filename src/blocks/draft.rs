@@ -10,12 +10,12 @@ use std::{
 
 use super::{
     OWN_PREFIX,
-    content::{self, Content, write_at},
+    content::{self, Content},
     permissions,
     search::search,
     signature::{Advance, Signature, hash, whole_hash},
 };
-use crate::{Error, Result, error::ensure, runtime::Workers};
+use crate::{Error, Result, error::ensure, formats::positioned::write_at, runtime::Workers};
 
 /// The most bytes that are fetched together, unless a block has more.
 const RANGE_BYTES: usize = 4 << 20;

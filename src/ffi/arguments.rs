@@ -92,13 +92,26 @@ pub(super) unsafe fn path<'a>(pointer: *const c_char, name: &str) -> Result<&'a 
 /// # Safety
 /// It is `repr(C)`, starts with its size as a `usize`, and any bits are valid for it.
 pub(super) unsafe trait Growable: Copy + Default {
-    /// Its size in the first release that had it.
-    const FIRST_SIZE: usize = size_of::<Self>();
+    /// Its size in the first release that had it: the [`end_of`] what was its last field then.
+    const FIRST_SIZE: usize;
 }
+
+pub(super) const fn size_of_field<T, Field>(_: fn(&T) -> &Field) -> usize {
+    size_of::<Field>()
+}
+
+/// The offset just past a field of `Self`.
+macro_rules! end_of {
+    ($field:ident) => {
+        std::mem::offset_of!(Self, $field) + $crate::ffi::arguments::size_of_field(|all: &Self| &all.$field)
+    };
+}
+pub(super) use end_of;
 
 /// # Safety
 /// `pointer` is null or points to at least a `usize`.
 unsafe fn stated_size<T: Growable>(pointer: *const T, name: &str) -> Result<usize> {
+    const { assert!(T::FIRST_SIZE.is_multiple_of(align_of::<T>()), "a later field would be read from padding") };
     // SAFETY: the struct starts with its size.
     let size = *unsafe { reference(pointer.cast::<usize>(), name) }?;
     ensure!(size >= T::FIRST_SIZE, InvalidArgument, "{name}->size is {size}: set it to the struct's sizeof");

@@ -81,7 +81,9 @@ impl Default for kw_blocks_file {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
-unsafe impl Growable for kw_blocks_file {}
+unsafe impl Growable for kw_blocks_file {
+    const FIRST_SIZE: usize = arguments::end_of!(blocks);
+}
 
 /// The source failed, and is asked again a few times.
 pub const KW_BLOCKS_RETRY: i64 = -1;

@@ -32,7 +32,9 @@ pub struct kw_cluster_options {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers.
-unsafe impl Growable for kw_cluster_options {}
+unsafe impl Growable for kw_cluster_options {
+    const FIRST_SIZE: usize = arguments::end_of!(summary_size);
+}
 
 /// How a clusterer stands.
 #[derive(Clone, Copy, Default)]
@@ -49,7 +51,9 @@ pub struct kw_cluster_info {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers.
-unsafe impl Growable for kw_cluster_info {}
+unsafe impl Growable for kw_cluster_info {
+    const FIRST_SIZE: usize = arguments::end_of!(rows);
+}
 
 /// Clusters a stream under the k-means objective, in bounded memory. The same rows and seed give the same bits, however
 /// they are cut into batches. A call that fails changes nothing. It keeps the device of the run that made it.

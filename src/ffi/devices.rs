@@ -37,7 +37,9 @@ impl Default for kw_gpu_info {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers.
-unsafe impl Growable for kw_gpu_info {}
+unsafe impl Growable for kw_gpu_info {
+    const FIRST_SIZE: usize = arguments::end_of!(compute_minor);
+}
 
 thread_local! {
     static DEVICE: RefCell<Option<CString>> = const { RefCell::new(None) };

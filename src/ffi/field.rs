@@ -50,7 +50,9 @@ pub struct kw_field_options {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers.
-unsafe impl Growable for kw_field_options {}
+unsafe impl Growable for kw_field_options {
+    const FIRST_SIZE: usize = arguments::end_of!(walls);
+}
 
 /// A grid of floats in which cell (x, y) is number y * width + x. The CPU and the GPU give the same bits. On a GPU,
 /// changes and steps are queued, and what reads the field waits for them.

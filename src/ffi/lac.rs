@@ -41,7 +41,9 @@ pub struct kw_lac_params {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
-unsafe impl Growable for kw_lac_params {}
+unsafe impl Growable for kw_lac_params {
+    const FIRST_SIZE: usize = arguments::end_of!(min_conf);
+}
 
 /// Is given a rule's items, the training rows that have them and the class, and its confidence.
 pub type kw_rule_fn = Option<
@@ -104,7 +106,7 @@ pub unsafe extern "C" fn kw_lac_add(
     unsafe {
         with_classifier(classifier, |classifier| {
             classifier.add(read_rows(items, lengths, rows)?, arguments::slice(classes, rows, "classes")?)?;
-            arguments::copy_out(&[classifier.classes()], class_count, "class_count")
+            arguments::copy_out(&[classifier.class_count()], class_count, "class_count")
         })
     }
 }
@@ -129,7 +131,7 @@ pub unsafe extern "C" fn kw_lac_predict(
     unsafe {
         with_classifier(classifier, |classifier| {
             let (known, only_classes) =
-                (classifier.classes(), probabilities.is_null() && points.is_null() && rules.is_null());
+                (classifier.class_count(), probabilities.is_null() && points.is_null() && rules.is_null());
             ensure!(
                 only_classes || class_count == known,
                 InvalidArgument,

@@ -57,7 +57,9 @@ impl Default for kw_nqueens_options {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
-unsafe impl Growable for kw_nqueens_options {}
+unsafe impl Growable for kw_nqueens_options {
+    const FIRST_SIZE: usize = arguments::end_of!(devices);
+}
 
 /// Is given a solution, as the column in each of `n` rows, and returns false to stop.
 pub type kw_solution_fn = Option<unsafe extern "C" fn(user: *mut c_void, columns: *const u32, n: u32) -> bool>;

@@ -39,7 +39,9 @@ impl Default for kw_run {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
-unsafe impl Growable for kw_run {}
+unsafe impl Growable for kw_run {
+    const FIRST_SIZE: usize = arguments::end_of!(user);
+}
 
 /// Calls `job` with the [`Run`] that `run` describes.
 ///

@@ -78,7 +78,9 @@ pub struct kw_streamcluster_options {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers.
-unsafe impl Growable for kw_streamcluster_options {}
+unsafe impl Growable for kw_streamcluster_options {
+    const FIRST_SIZE: usize = arguments::end_of!(seed);
+}
 
 /// The centres that streamcluster found.
 pub struct kw_streamcluster_result(Centres);
@@ -108,7 +110,9 @@ impl Default for kw_streamcluster_centres {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers and pointers.
-unsafe impl Growable for kw_streamcluster_centres {}
+unsafe impl Growable for kw_streamcluster_centres {
+    const FIRST_SIZE: usize = arguments::end_of!(coordinates);
+}
 
 /// What pgain keeps between calls: a copy of the coordinates, and the distances computed from them.
 pub struct kw_streamcluster_gain(Exclusive<Gain>);

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::rules::{Change, Direction, Grid, Rates, Statistics};
+use super::rules::{Change, Direction, Grid, Lane, Rates};
 use crate::{
     Result,
     runtime::{
@@ -180,7 +180,7 @@ impl CudaField {
         self.results(out)
     }
 
-    pub fn statistics(&mut self, lanes: &mut [Statistics]) -> Result<()> {
+    pub fn statistics(&mut self, lanes: &mut [Lane]) -> Result<()> {
         let (gpu, found) = (&self.gpu, self.gpu.allocate(lanes.len())?);
         let arguments: [&dyn Argument; 4] = [&self.grid, &self.cells[0], &(lanes.len() as u32), &found];
         // SAFETY: there is room for each lane's figures.

@@ -20,7 +20,7 @@ mod rules;
 
 use cells::Cells;
 use cuda::CudaField;
-use rules::{Change, Grid, Rates};
+use rules::{Change, Grid, Lane, Rates};
 pub use rules::{Direction, Edges, Options, Statistics};
 
 use crate::{
@@ -223,13 +223,14 @@ impl Field {
 
     /// The minimum, maximum and sum.
     pub fn statistics(&mut self) -> Result<Statistics> {
-        let (mut lanes, workers) = (vec![Statistics::NONE; Statistics::LANES.min(self.grid.cells())], self.workers);
+        let (mut lanes, workers) = (vec![Lane::NONE; Lane::COUNT.min(self.grid.cells())], self.workers);
         self.query(
             &mut lanes,
             |grid, cells, lanes| cpu::statistics(grid, cells, lanes, workers),
             CudaField::statistics,
         )?;
-        Ok(lanes.into_iter().fold(Statistics::NONE, Statistics::with))
+        let Lane { sum, minimum, maximum } = lanes.into_iter().fold(Lane::NONE, Lane::with);
+        Ok(Statistics { sum, minimum, maximum })
     }
 
     /// Diffuses and then evaporates, `count` times. After a cancellation, [`steps`](Self::steps) tells how far it got.

@@ -186,8 +186,7 @@ impl TryFrom<i32> for Direction {
 }
 
 /// Figures over all cells but the walls.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Statistics {
     /// The sum, taken in `f64`.
@@ -198,9 +197,18 @@ pub struct Statistics {
     pub maximum: f32,
 }
 
-impl Statistics {
+/// The figures of some of the cells, laid out as the GPU writes them.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Lane {
+    pub sum: f64,
+    pub minimum: f32,
+    pub maximum: f32,
+}
+
+impl Lane {
     /// Both back ends first take every so-manyth cell together, so that their sums have the same bits.
-    pub(super) const LANES: usize = 1 << 14;
+    pub(super) const COUNT: usize = 1 << 14;
     pub(super) const NONE: Self = Self { sum: 0.0, minimum: f32::INFINITY, maximum: f32::NEG_INFINITY };
 
     #[inline(always)]

@@ -8,6 +8,7 @@ pub mod npy;
 #[cfg(feature = "cli")]
 pub mod picture;
 pub mod points;
+pub(crate) mod positioned;
 pub mod raw;
 pub mod scatter;
 mod source;

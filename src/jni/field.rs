@@ -198,8 +198,8 @@ extern "system" fn Java_io_kernwerk_Field_figures<'l>(
     handle: jlong,
 ) -> JDoubleArray<'l> {
     guard(env, |env| {
-        let found = with_field(handle, |held| held.field.statistics())?;
-        new_array(env, &[found.minimum.into(), found.maximum.into(), found.sum])
+        let (found, steps) = with_field(handle, |held| Ok((held.field.statistics()?, held.field.steps())))?;
+        new_array(env, &[found.minimum.into(), found.maximum.into(), found.sum, steps as f64])
     })
 }
 

@@ -139,7 +139,8 @@ extern "system" fn Java_io_kernwerk_LazyClassifier_choose<'l>(
 ) -> JDoubleArray<'l> {
     guard(env, |env| {
         let start = read_params(env, &params)?;
-        let best = with_classifier(handle, |classifier| with_run(env, &run, |run, _| classifier.tune(&start, run)))?.0;
+        let (best, accuracy) =
+            with_classifier(handle, |classifier| with_run(env, &run, |run, _| classifier.tune(&start, run)))?;
         new_array(
             env,
             &[
@@ -148,6 +149,7 @@ extern "system" fn Java_io_kernwerk_LazyClassifier_choose<'l>(
                 best.min_support,
                 best.min_conf,
                 (best.score as i32).into(),
+                accuracy,
             ],
         )
     })

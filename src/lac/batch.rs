@@ -96,7 +96,7 @@ impl Batch {
         params: &super::Params,
         workers: Workers,
     ) -> Result<Self> {
-        let (rows, classes) = (&classifier.rows, classifier.classes());
+        let (rows, classes) = (&classifier.rows, classifier.class_count());
         let mut renumbered = memory::filled(rows.names.len(), NONE)?;
         tests.iter().flatten().for_each(|&item| renumbered[item as usize] = 0);
         let items: Vec<_> = (0..).zip(&renumbered).filter(|(_, mark)| **mark == 0).map(|(item, _)| item).collect();

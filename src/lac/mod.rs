@@ -118,7 +118,7 @@ impl Classifier {
     }
 
     /// One more than the highest class so far.
-    pub fn classes(&self) -> usize {
+    pub fn class_count(&self) -> usize {
         self.class_sizes.len()
     }
 
@@ -143,7 +143,7 @@ impl Classifier {
         memory::reserve(&mut self.row_classes, classes.len())?;
         self.rows.append(rows)?;
         self.row_classes.extend(classes);
-        self.class_sizes.resize(self.classes().max(highest), 0);
+        self.class_sizes.resize(self.class_count().max(highest), 0);
         classes.iter().for_each(|&class| self.class_sizes[class as usize] += 1);
         Ok(())
     }
@@ -154,7 +154,7 @@ impl Classifier {
         let [probabilities, points] = [memory::with_capacity(votes.len())?, memory::with_capacity(votes.len())?];
         let mut predictions =
             Predictions { probabilities, points, rules: memory::with_capacity(votes.len())?, classes: Vec::new() };
-        votes.chunks(self.classes()).for_each(|votes| predictions.push(votes, params.score, &self.class_sizes));
+        votes.chunks(self.class_count()).for_each(|votes| predictions.push(votes, params.score, &self.class_sizes));
         run.report(1.0).map(|()| predictions)
     }
 
@@ -172,10 +172,10 @@ impl Classifier {
         let (tests, mut found) = (self.known_items(&row), Vec::<(f64, u32, Vec<u32>)>::new());
         self.check(&tests, params)?;
         ensure!(
-            (class as usize) < self.classes(),
+            (class as usize) < self.class_count(),
             InvalidArgument,
             "there is no class {class}: the last is {}",
-            self.classes() - 1
+            self.class_count() - 1
         );
         let batch = Batch::new(self, &tests, params, run.workers()?)?;
         let keep_best = |found: &mut Vec<(f64, u32, Vec<u32>)>| {
@@ -247,7 +247,7 @@ impl Classifier {
     /// Each test row's vote for each class.
     fn votes(&self, tests: &[Vec<u32>], params: &Params, run: &Run) -> Result<Vec<Vote>> {
         self.check(tests, params)?;
-        let (workers, classes) = (run.workers()?, self.classes());
+        let (workers, classes) = (run.workers()?, self.class_count());
         let mut votes = memory::zeroed::<Vote>(memory::area(tests.len(), classes)?)?;
         // Rows that are rare in a large vocabulary leave a block of the GPU little to do.
         let work = tests.iter().map(|items| subsets(items.len(), params.max_items)).sum::<f64>()
@@ -276,7 +276,7 @@ impl Classifier {
 
     /// How many of `tests`, at least one, can go together within the memory.
     fn batch_rows(&self, tests: &[Vec<u32>], params: &Params, gpu: Option<&Gpu>, run: &Run) -> Result<usize> {
-        let (stride, threads) = (self.classes().next_power_of_two(), run.workers()?.count());
+        let (stride, threads) = (self.class_count().next_power_of_two(), run.workers()?.count());
         let (room, item_bytes, row_bytes, prefix_bytes) = match gpu {
             Some(gpu) => (
                 TABLE_BYTES.min(gpu.available_bytes()? / 2),

@@ -44,7 +44,7 @@ impl Classifier {
             run.report(done as f64 / (longest * CONFIDENCES.len()) as f64)?;
             let mut tried = [Score::Average, Score::Sum].map(|score| (Params { score, ..params }, 0));
             for (rest, tests, classes) in &folds {
-                for (votes, &class) in rest.votes(tests, &params, &quiet)?.chunks(rest.classes()).zip(classes) {
+                for (votes, &class) in rest.votes(tests, &params, &quiet)?.chunks(rest.class_count()).zip(classes) {
                     tried.iter_mut().for_each(|(params, right)| {
                         *right += usize::from(params.score.winner(votes, &rest.class_sizes) == class)
                     });

@@ -26,6 +26,8 @@ pub struct Progress {
 
 /// Where and how a job runs. The default follows `KERNWERK_DEVICE` and `KERNWERK_THREADS`.
 ///
+/// Its callback need not be thread-safe, so a run stays on the thread that made it.
+///
 /// ```
 /// use kernwerk::{Device, Run};
 /// let run = Run::new().device(Device::Cpu).threads(4);

@@ -36,12 +36,13 @@ const ROWS_PER_VERDICT_TASK: usize = 512;
 
 /// Where predictions go. Each holds its values row after row.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Outputs<'a> {
     /// A class or a number for each row. If probabilities are asked for, the class is the most probable one.
     pub labels: Option<&'a mut [f64]>,
-    /// [`Model::outputs`] values for each row.
+    /// [`Model::decision_count`] values for each row.
     pub decisions: Option<&'a mut [f64]>,
-    /// [`Model::probabilities`] values for each row.
+    /// [`Model::probability_count`] values for each row.
     pub probabilities: Option<&'a mut [f64]>,
 }
 
@@ -126,7 +127,7 @@ impl Evaluator {
     pub fn predict_into(&self, matrix: Matrix, mut outputs: Outputs, run: &Run) -> Result<()> {
         self.check_lengths(matrix.rows(), &outputs)?;
         let (workers, rows, seconds) = (run.workers()?, matrix.rows(), row_seconds(&self.model));
-        let (mut packed, mut sums, width) = (Packed::default(), Vec::new(), self.model.outputs());
+        let (mut packed, mut sums, width) = (Packed::default(), Vec::new(), self.model.decision_count());
         run.execute(run.repays_gpu(seconds * rows as f64), |gpu| {
             let decider = gpu.map(|gpu| self.decider_on(gpu)).transpose()?;
             let cores = if gpu.is_some() { CORES_IN_A_GPU } else { workers.count() };
@@ -150,12 +151,12 @@ impl Evaluator {
     }
 
     fn check_lengths(&self, rows: usize, outputs: &Outputs) -> Result<()> {
-        let offered = outputs.probabilities.is_none() || self.model.probabilities() > 0;
+        let offered = outputs.probabilities.is_none() || self.model.probability_count() > 0;
         ensure!(offered, InvalidArgument, "the model has no probability estimates for classes; train one that has");
         for (name, output, each) in [
             ("labels", &outputs.labels, 1),
-            ("decision values", &outputs.decisions, self.model.outputs()),
-            ("probabilities", &outputs.probabilities, self.model.probabilities()),
+            ("decision values", &outputs.decisions, self.model.decision_count()),
+            ("probabilities", &outputs.probabilities, self.model.probability_count()),
         ] {
             let wanted = memory::area(rows, each)?;
             let room = output.as_ref().map_or(wanted, |output| output.len());
@@ -169,7 +170,7 @@ impl Evaluator {
         fn from<'a>(output: &'a mut Option<&mut [f64]>, start: usize) -> &'a mut [f64] {
             output.as_mut().map_or(&mut [], |output| &mut output[start..])
         }
-        let (parts, width, chances) = (self.model.parts(), self.model.outputs(), self.model.probabilities());
+        let (parts, width, chances) = (self.model.parts(), self.model.decision_count(), self.model.probability_count());
         let mut left =
             [&mut *sums, from(&mut outputs.labels, rows.start), from(&mut outputs.probabilities, rows.start * chances)];
         let tasks = rows.clone().step_by(ROWS_PER_VERDICT_TASK).map(|first| {
@@ -207,7 +208,7 @@ impl Evaluator {
             let (packed, line) = &mut packed[self.space.form()];
             self.machine.kernel.kind.read(row, entries)?;
             self.space.pack_row(entries, packed)?;
-            memory::resize(sums, self.model.outputs())?;
+            memory::resize(sums, self.model.decision_count())?;
             match &self.home.0 {
                 _ if sums.is_empty() => {}
                 Some(decider) => decider.decide(packed, sums)?,

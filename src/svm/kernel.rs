@@ -72,6 +72,7 @@ impl KernelKind {
 
 /// A kernel function. It ignores the fields that its formula lacks.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Kernel {
     /// The formula.
     pub kind: KernelKind,
@@ -84,9 +85,14 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// The function with these fields.
+    pub fn new(kind: KernelKind, gamma: f64, degree: u32, coef0: f64) -> Self {
+        Self { kind, gamma, degree, coef0 }
+    }
+
     /// The kernel value of two rows.
     pub fn product(&self, x: Row, z: Row) -> Result<f64> {
-        self.check()?;
+        self.check_as_given()?;
         ensure!(self.kind != KernelKind::Precomputed, InvalidArgument, "a precomputed kernel has no formula");
         let (mut left, mut right) = (Vec::new(), Vec::new());
         self.kind.read(x, &mut left).map_err(|error| error.at("the first row"))?;
@@ -113,6 +119,16 @@ impl Kernel {
         ensure!(coef0.is_finite(), InvalidArgument, "coef0 is {coef0}, but must be finite");
         ensure!(degree <= i32::MAX as u32, InvalidArgument, "the degree is {degree}, but must be 0 to {}", i32::MAX);
         Ok(())
+    }
+
+    /// The bindings let a gamma of 0 stand for training's default. Taken as it is, it would make all values alike.
+    pub(super) fn check_as_given(&self) -> Result<()> {
+        ensure!(
+            !self.kind.uses_gamma() || self.gamma != 0.0,
+            InvalidArgument,
+            "gamma is 0, but only training has a default"
+        );
+        self.check()
     }
 
     /// The same function with 0 in the fields that it ignores, as a model file gives it.

@@ -36,7 +36,7 @@ impl KernelMatrix {
     /// Packs a copy of the rows. `labels` are KMLib's Y; with none, they count as all 1.
     pub fn new(matrix: Matrix, labels: &[f64], kernel: Kernel, run: &Run) -> Result<Self> {
         let (rows, workers) = (matrix.rows(), run.workers()?);
-        kernel.check()?;
+        kernel.check_as_given()?;
         ensure!(rows > 0, InvalidArgument, "there are no rows");
         ensure!(rows < 1 << 31, Limit, "there are {rows} rows, but a kernel takes fewer than 2^31");
         ensure!(

@@ -17,6 +17,7 @@ mod cpu;
 mod cuda;
 mod duals;
 mod evaluator;
+mod files;
 mod folds;
 mod kernel;
 mod kernel_matrix;
@@ -35,6 +36,7 @@ mod training;
 mod validation;
 mod verdict;
 
+pub use crate::formats::libsvm::{Data, heat_map};
 pub use duals::Fit;
 #[doc(hidden)]
 pub use evaluator::prediction_wants_gpu;
@@ -49,7 +51,7 @@ pub use session::training_wants_gpu;
 #[doc(hidden)]
 pub use training::check_labels;
 pub use training::{Trained, train};
-pub use validation::{Grid, GridPoint, Score, Validation, cross_validate, grid_search};
+pub use validation::{GridPoint, GridResult, Score, Validation, cross_validate, grid_search};
 
 /// Lets the numbers that the C interface uses stand for an enum's variants, in their order.
 macro_rules! numbered {

@@ -146,6 +146,7 @@ impl Model {
     /// A model of the classes +1 and -1, whose decision value is the sum of each coefficient times the kernel value with
     /// its vector, less `bias`. A coefficient is the vector's multiplier times its label.
     pub fn from_support_vectors(vectors: Matrix, coefficients: &[f64], bias: f64, kernel: Kernel) -> Result<Self> {
+        kernel.check_as_given()?;
         let count = coefficients.len();
         ensure!(
             count == vectors.rows(),
@@ -172,15 +173,15 @@ impl Model {
     }
 
     /// The decision values that it gives for a row.
-    pub fn outputs(&self) -> usize {
+    pub fn decision_count(&self) -> usize {
         self.0.rho.len()
     }
 
     /// The probabilities that it gives for a row: one for each class, those of +1 and -1 for one-class, or none.
-    pub fn probabilities(&self) -> usize {
+    pub fn probability_count(&self) -> usize {
         match self.0.task {
             Task::OneClass if !self.0.density_marks.is_empty() => 2,
-            Task::CSvc | Task::NuSvc if self.0.prob_a.len() == self.outputs() => self.0.labels.len(),
+            Task::CSvc | Task::NuSvc if self.0.prob_a.len() == self.decision_count() => self.0.labels.len(),
             _ => 0,
         }
     }

@@ -13,6 +13,7 @@ const LAST_FEATURE: u32 = i32::MAX as u32;
 
 /// Feature values in either precision.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Values<'a> {
     /// Single precision.
     F32(&'a [f32]),

@@ -78,7 +78,7 @@ pub struct GridPoint {
 /// The outcome of a grid search.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Grid {
+pub struct GridResult {
     /// For each gamma, the points of every C.
     pub points: Vec<GridPoint>,
     /// The point with the best accuracy, or the least error in regression. Of equals, the least C wins, then gamma.
@@ -110,7 +110,7 @@ pub fn grid_search(
     gammas: &[f64],
     folds: usize,
     run: &Run,
-) -> Result<Grid> {
+) -> Result<GridResult> {
     cs.iter().try_for_each(|&c| Params { c, ..params.clone() }.check())?;
     gammas.iter().try_for_each(|&gamma| Params { gamma: Some(gamma), ..params.clone() }.check())?;
     let point_count = memory::area(cs.len().max(1), gammas.len().max(1))?;
@@ -139,7 +139,7 @@ pub fn grid_search(
             (if params.task.is_regression() { score.mean_squared_error } else { -score.accuracy() }, c, gamma)
         };
         let best = (0..points.len()).fold(0, |best, at| if rank(at) < rank(best) { at } else { best });
-        Ok(Grid { points, best, warnings: session.take_warnings() })
+        Ok(GridResult { points, best, warnings: session.take_warnings() })
     })
 }
 

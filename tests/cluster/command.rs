@@ -84,7 +84,7 @@ fn faults_name_their_place() {
         (b"1,2\n3,1e30\n".to_vec(), "row 1 holds"),
         (vec![0, 0, 128, 63], "--dim"),
         (npy("<f4", "False", "99999999999, 2", [0; 8]), "cut short"),
-        (npy("<f4", "False", "3, 0", []), "dim is 0"),
+        (npy("<f4", "False", "3, 0", []), "no columns"),
         (npy("<c8", "False", "1, 1", [0; 8]), "real numbers"),
     ] {
         fs::write(folder.path().join("in"), bytes).unwrap();

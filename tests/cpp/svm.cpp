@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <fstream>
 #include <numeric>
 #include <random>
 
@@ -175,6 +176,14 @@ TEST_BOTH(svm_a_callback_cancels_training) {
     CHECK(error_of([&] { svm::train(Clouds(2000, 2).rows(), {}, run); }).status() == KW_CANCELLED);
 }
 
+TEST(svm_rows_keep_the_data_of_a_file_alive) {
+    const std::string path = harness::scratch_path("svm.data");
+    std::ofstream(path) << "7 1:0.5\n8 2:4\n";
+    const std::array weights{1.0, 2.0};
+    const svm::rows rows = svm::data::read(path).with_weights(weights);
+    CHECK(rows.labels()[0] == 7 && rows[1].feature(0) == 2 && rows[1].value(0) == 4);
+}
+
 TEST(svm_bad_input_is_an_exception_that_names_the_cause) {
     const std::array fractions{0.2, 0.7};
     CHECK(contains(error_of([&] { svm::train(two_points().with_labels(fractions)); }).what(), "regression"));
@@ -182,6 +191,7 @@ TEST(svm_bad_input_is_an_exception_that_names_the_cause) {
     CHECK(contains(error_of([] { svm::rows::dense(two_values, 3); }).what(), "4 values"));
     CHECK(error_of([] { svm::data::read(harness::scratch_path("absent")); }).status() == KW_IO);
     CHECK(error_of([] { svm::model::from_text("svm_type c_svc\n"); }).status() == KW_INVALID_DATA);
+    CHECK(contains(error_of([] { svm::kernel_matrix(two_points(), svm::kernel{}); }).what(), "gamma is 0"));
     auto model = svm::train(two_points(), linear());
     const auto taken = std::move(model);
     CHECK(contains(error_of([&] { model.to_text(); }).what(), "model is NULL"));

@@ -97,7 +97,7 @@ fn votes_match_a_brute_force_count(backend: Backend) {
             let least = params
                 .min_count
                 .max((params.min_support * training.iter().filter(|&&set| set & test != 0).count() as f64) as u32);
-            let mut expected = vec![(0.0, 0); classifier.classes()];
+            let mut expected = vec![(0.0, 0); classifier.class_count()];
             for subset in std::iter::successors(Some(test), |subset| Some(subset.checked_sub(1)? & test))
                 .filter(|subset| (1..=params.max_items).contains(&(subset.count_ones() as usize)))
             {

@@ -9,12 +9,12 @@ use kernwerk::{
     formats::{
         Source,
         lac::{Sets, TableOptions},
-        libsvm::{self, Data, Interval, Scaling},
+        libsvm::{Data, Interval, Scaling},
         npy,
         points::PointReader,
     },
     nqueens::Count,
-    svm::{Evaluator, Matrix},
+    svm::{Evaluator, Matrix, Model},
 };
 use sha2::Digest;
 
@@ -92,8 +92,8 @@ fn svm_data(bytes: &[u8]) -> Result<()> {
 }
 
 fn svm_model(bytes: &[u8]) -> Result<()> {
-    let model = libsvm::parse_model(bytes, &run())?;
-    libsvm::parse_model(&libsvm::model_text(&model, &run())?, &run()).expect("what was read can be written and read");
+    let model = Model::from_bytes(bytes, &run())?;
+    Model::from_bytes(&model.to_bytes(&run())?, &run()).expect("what was read can be written and read");
     Evaluator::new(&model, &run())?.predict(Matrix::dense(&[0.5, 1.0, 0.0f32][..], 1, 3)?, &run()).map(drop)
 }
 

@@ -44,7 +44,7 @@ fn products_are_exact_to_five_digits(backend: Backend) {
     for kind in FORMULAS {
         // KMLib itself goes wrong just past a multiple of 64 rows.
         for (shape, count) in SHAPES.into_iter().zip([1, 65, 149, 85, 128, 130]) {
-            let kernel = Kernel { kind, gamma: 0.7, degree: 3, coef0: -0.4 };
+            let kernel = Kernel::new(kind, 0.7, 3, -0.4);
             check_products(&Rows::new(shape, count, 2, &mut random), kernel, backend, &(kind, shape));
         }
     }
@@ -59,15 +59,15 @@ fn one_long_row_and_large_values_change_nothing(backend: Backend) {
     let mut shifted = Rows::new(Shape::Dense(20), 70, 2, &mut Random(3));
     shifted.sparse.values.iter_mut().for_each(|value| *value = 300.0 + 10.0 * *value);
     for kind in FORMULAS {
-        check_products(&rows, Kernel { kind, gamma: 0.5, degree: 2, coef0: 1.0 }, backend, &kind);
-        check_products(&shifted, Kernel { kind, gamma: 0.5, degree: 2, coef0: 1.0 }, backend, &(kind, "shifted"));
+        check_products(&rows, Kernel::new(kind, 0.5, 2, 1.0), backend, &kind);
+        check_products(&shifted, Kernel::new(kind, 0.5, 2, 1.0), backend, &(kind, "shifted"));
     }
 }
 
 fn supplied_vectors_predict_by_the_formula(backend: Backend) {
     let mut random = Random(4);
     for (kind, shape) in FORMULAS.into_iter().flat_map(|kind| SHAPES.map(|shape| (kind, shape))) {
-        let kernel = Kernel { kind, gamma: 0.3, degree: 2, coef0: 0.5 };
+        let kernel = Kernel::new(kind, 0.3, 2, 0.5);
         let (vectors, mut queries) = (Rows::new(shape, 90, 2, &mut random), Rows::new(shape, 140, 2, &mut random));
         // A feature that no vector has.
         *queries.sparse.indices.last_mut().unwrap() = i32::MAX as u32;
@@ -87,7 +87,7 @@ fn supplied_vectors_predict_by_the_formula(backend: Backend) {
 }
 
 fn far_rows_have_no_neighbours(backend: Backend) {
-    let kernel = Kernel { kind: KernelKind::Rbf, gamma: 1.0, degree: 0, coef0: 0.0 };
+    let kernel = Kernel::new(KernelKind::Rbf, 1.0, 0, 0.0);
     let vectors = Matrix::dense(&[0.5, 0.25, -0.5, 1.0][..], 2, 2).unwrap();
     let model = Model::from_support_vectors(vectors, &[1.0, -2.0], 0.5, kernel).unwrap();
     let far = Matrix::dense(&[1e10, 0.0, 1e25, -1e25, 1e300, 1e300][..], 3, 2).unwrap();

@@ -94,8 +94,9 @@ pub fn params(change: impl FnOnce(&mut Params)) -> Params {
 }
 
 pub fn decisions(model: &Model, rows: Matrix, backend: Backend) -> Vec<f64> {
-    let mut values = vec![f64::NAN; rows.rows() * model.outputs()];
-    let outputs = Outputs { decisions: Some(&mut values), ..Outputs::default() };
+    let mut values = vec![f64::NAN; rows.rows() * model.decision_count()];
+    let mut outputs = Outputs::default();
+    outputs.decisions = Some(&mut values);
     Evaluator::new(model, &backend.run()).unwrap().predict_into(rows, outputs, &backend.run()).unwrap();
     backend.assert_ran();
     values

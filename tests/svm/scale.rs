@@ -35,7 +35,7 @@ fn slow_three_million_rows_are_predicted(backend: Backend) {
     const ROWS: usize = 3_000_000;
     let mut random = Random(41);
     let (vectors, weights): (Vec<_>, Vec<_>) = (0..1500).map(|_| (random.unit(), random.normal())).unzip();
-    let kernel = Kernel { kind: KernelKind::Rbf, gamma: 9.0, degree: 0, coef0: 0.0 };
+    let kernel = Kernel::new(KernelKind::Rbf, 9.0, 0, 0.0);
     let model =
         Model::from_support_vectors(Matrix::dense(&vectors[..], 1500, 1).unwrap(), &weights, 0.0, kernel).unwrap();
     let points: Vec<_> = (0..ROWS).map(|_| random.unit()).collect();

@@ -70,7 +70,8 @@ fn probabilities_are_calibrated(backend: Backend) {
         let model =
             train(&Problem::new(Matrix::dense(&points[..], 900, 1).unwrap(), &labels), &params, &run).unwrap().model;
         let mut found = [0.0; 15];
-        let outputs = Outputs { probabilities: Some(&mut found), ..Outputs::default() };
+        let mut outputs = Outputs::default();
+        outputs.probabilities = Some(&mut found);
         Evaluator::new(&model, &run)
             .unwrap()
             .predict_into(Matrix::dense(&probes[..], 5, 1).unwrap(), outputs, &run)

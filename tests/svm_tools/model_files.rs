@@ -2,8 +2,7 @@
 
 use kernwerk::{
     ErrorKind, Result, Run,
-    formats::libsvm::{Data, model_text, parse_model},
-    svm::{self, Evaluator, KernelKind, Model, Multiclass, Params, Row, Task},
+    svm::{self, Data, Evaluator, KernelKind, Model, Multiclass, Params, Row, Task},
 };
 
 use crate::{
@@ -29,11 +28,11 @@ pub fn cases() -> Vec<Trial> {
 }
 
 fn parse(text: impl AsRef<[u8]>) -> Result<Model> {
-    parse_model(text.as_ref(), &Run::new())
+    Model::from_bytes(text.as_ref(), &Run::new())
 }
 
 fn text_of(model: &Model) -> String {
-    String::from_utf8(model_text(model, &Run::new()).unwrap()).unwrap()
+    String::from_utf8(model.to_bytes(&Run::new()).unwrap()).unwrap()
 }
 
 fn known_files_are_written_back_byte_for_byte() {

@@ -20,6 +20,8 @@ internal static class BlockManifestTests
         Assert.SequenceEqual([4L, 0, -1, 0, -1, -1], signature.SearchFile(file));
 
         Assert.Throws<FormatException>(() => next.Update(file, (_, _, _) => throw new FormatException()));
+        var lost = new IOException("no route");
+        Assert.Equal<Exception?>(lost, Assert.Throws<KernwerkException>(() => next.Update(file, (_, _, _) => throw lost)).InnerException);
         Assert.Equal(11L, next.Update(file, (_, offset, room) => new MemoryStream(wanted) { Position = offset }.Read(room)));
         Assert.SequenceEqual(wanted, File.ReadAllBytes(file));
     }

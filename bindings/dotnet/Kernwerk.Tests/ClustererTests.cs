@@ -8,7 +8,7 @@ internal static class ClustererTests
     public static void PushesSavesMergesAndRefines(Backend on)
     {
         using var first = new Clusterer(new ClustererOptions(dim: 1, k: 2) { Seed = 3 }, on.Run);
-        using var second = new Clusterer(first.Save(), on.Run);
+        using var second = Clusterer.Load(first.Save(), on.Run);
         first.Push([0, 4], [3, 1]);
         second.Push([100]);
         Assert.Throws<KernwerkException>(() => first.Push([7, float.NaN]));

@@ -7,7 +7,7 @@ internal static class FieldTests
     [Test]
     public static void BatchesAndQueriesFollowTheRules(Backend on)
     {
-        using var field = new Field(5, 4, new() { Edges = FieldEdges.Keep }, on.Run);
+        using var field = new Field(new(5, 4) { Edges = FieldEdges.Keep }, on.Run);
         field.SetRates(0.5f, 0.25f);
         field.Set([1, 2, 4], [1, 1, 3], [60, 16, 32]);
         field.Deposit([1], [1], [4]);
@@ -18,7 +18,8 @@ internal static class FieldTests
         field.Sample([1, 2, 4], [1, 1, 3], values);
         Assert.SequenceEqual([24.75f, 9, 19.5f], values);
         field.Directions(FieldDirection.Maximum, [2], [1], degrees);
-        Assert.Equal((180, (0f, 24.75f, 84.0)), (degrees[0], field.Statistics()));
+        FieldStatistics figures = field.Statistics();
+        Assert.Equal((180, 0f, 24.75f, 84.0, 1L), (degrees[0], figures.Minimum, figures.Maximum, figures.Sum, figures.Steps));
         field.WindowMean(9, all);
         field.Write(all);
         field.CircularMean(1, all);
@@ -29,8 +30,12 @@ internal static class FieldTests
     [Test]
     public static void TheCellsTakePartInStepsAndOutliveTheField(Backend on)
     {
-        var field = new Field(300, 200, new() { Neighbours = 4, Walls = true }, on.Run);
+        var field = new Field(new(300, 200) { Neighbours = 4, Walls = true }, on.Run);
+#if KERNWERK_SPANS
         var cells = field.Cells;
+#else
+        var cells = field.CellArray;
+#endif
         (cells[301], cells[302]) = (64, -1);
         field.Step();
         field.Dispose();

@@ -61,8 +61,8 @@ internal static class LifetimeTests
         for (int turn = 0; turn < 20; turn++)
         {
             DisposeInUse(new Clusterer(new ClustererOptions(1, 2), on.Run), Cluster);
-            DisposeInUse(new Field(300, 300, run: on.Run), field => field.Step(10));
-            DisposeInUse(new Field(300, 300, run: on.Run), field => Field.StepAll(10, field));
+            DisposeInUse(new Field(new(300, 300), on.Run), field => field.Step(10));
+            DisposeInUse(new Field(new(300, 300), on.Run), field => Field.StepAll(10, field));
             DisposeInUse(new LazyClassifier(on.Run), Classify);
             DisposeInUse(BlockManifest.OfBytes(new byte[1 << 16], 64), manifest => manifest.Save());
             DisposeInUse(ClusterGenerated(on.Run), centres => centres.Write(Harness.ScratchPath("centres")));
@@ -76,7 +76,7 @@ internal static class LifetimeTests
     private static void ACallbackMayDisposeOfTheObjectThatCalledIt(Backend on)
     {
         Field? field = null;
-        field = new Field(8, 8, run: Calling(on, () => field!.Dispose()));
+        field = new Field(new(8, 8), Calling(on, () => field!.Dispose()));
         field.Step(10_000);
         Assert.Throws<ObjectDisposedException>(() => field.Step());
     }
@@ -93,7 +93,7 @@ internal static class LifetimeTests
             () => ClusterGenerated(run),
             () => new Clusterer(new ClustererOptions(1, 2), run).Push(new float[100_000]),
             () => Train(run),
-            () => new Field(8, 8, run: run).Step(10_000),
+            () => new Field(new(8, 8), run).Step(10_000),
             () => Classify(new LazyClassifier(run)),
             () => BlockManifest.OfBytes(new byte[1 << 22], run: run),
             () => BlockManifest.OfBytes(new byte[] { 1 }).Update(Harness.ScratchPath("updated"), (_, _, _) => throw thrown),
@@ -115,7 +115,7 @@ internal static class LifetimeTests
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static void Drop(float[] cells) => new Field(4096, 4096, run: new RunOptions { Device = "cpu" }).Write(cells);
+    private static void Drop(float[] cells) => new Field(new(4096, 4096), new RunOptions { Device = "cpu" }).Write(cells);
 
     [Test]
     private static void ObjectsThatAreDroppedAreFreed()

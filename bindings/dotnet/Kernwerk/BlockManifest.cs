@@ -13,7 +13,7 @@ namespace Kernwerk;
 public delegate int BlockSource(string path, long offset, byte[] room);
 
 /// <summary>The description of one file. It can be used until its manifest is disposed.</summary>
-public sealed unsafe class BlockSignature
+public sealed unsafe partial class BlockSignature
 {
     private const int BlockBytes = 68;
     private readonly Native.BlocksHandle handle;
@@ -65,7 +65,7 @@ public sealed unsafe class BlockSignature
         return found;
     }
 
-    /// <summary>Like <see cref="Search"/>, in a file.</summary>
+    /// <summary>Like <see cref="Search(Bytes, RunOptions)"/>, in a file.</summary>
     public long[] SearchFile(string path, RunOptions? run = null)
     {
         using var call = new NativeRun(run);
@@ -76,7 +76,7 @@ public sealed unsafe class BlockSignature
 }
 
 /// <summary>The block signatures of a folder's files, or of one file or buffer. A block size of 0 means 16384.</summary>
-public sealed unsafe class BlockManifest : IDisposable
+public sealed unsafe partial class BlockManifest : IDisposable
 {
     private readonly Native.BlocksHandle handle;
 
@@ -136,6 +136,7 @@ public sealed unsafe class BlockManifest : IDisposable
     {
         const long retry = -1, stop = -2;
         using var call = new NativeRun(run);
+        IOException? latest = null;
         Native.FetchCallback fetch = (_, path, offset, room, length) => call.Shield(stop, () =>
         {
             try
@@ -145,14 +146,22 @@ public sealed unsafe class BlockManifest : IDisposable
                 Marshal.Copy(bytes, 0, room, bytes.Length);
                 return Math.Max(retry, count);
             }
-            catch (IOException)
+            catch (IOException failure)
             {
+                latest = failure;
                 return retry;
             }
         });
-        call.Finish(Native.kw_blocks_update(
-            handle, Native.ToUtf8(destination, nameof(destination)), fetch, IntPtr.Zero, Native.Unsigned(jobs, nameof(jobs)), call.Pointer, out long fetched));
-        return fetched;
+        try
+        {
+            call.Finish(Native.kw_blocks_update(
+                handle, Native.ToUtf8(destination, nameof(destination)), fetch, IntPtr.Zero, Native.Unsigned(jobs, nameof(jobs)), call.Pointer, out long fetched));
+            return fetched;
+        }
+        catch (KernwerkException failure) when (latest is not null)
+        {
+            throw new KernwerkException(failure.Kind, failure.Message, latest);
+        }
     }
 
     /// <summary>Releases the signatures.</summary>

@@ -54,7 +54,7 @@ public sealed class Clustering
 /// Clusters a stream of points under the k-means objective, in bounded memory. Points are rows of <see cref="Dim"/> values.
 /// The same rows and seed give the same bits, however they are cut into batches. A call that fails changes nothing.
 /// </summary>
-public sealed unsafe class Clusterer : IDisposable
+public sealed unsafe partial class Clusterer : IDisposable
 {
     private readonly Native.ClusterHandle handle;
     private readonly RunOptions? run;
@@ -66,12 +66,14 @@ public sealed unsafe class Clusterer : IDisposable
         call.Finish(Native.kw_cluster_create(Native.NotNull(options, nameof(options)).Fields, call.Pointer, out handle));
     }
 
-    /// <summary>Makes the clusterer that <see cref="Save"/> gave these bytes for.</summary>
-    public Clusterer(byte[] saved, RunOptions? run = null)
+    private Clusterer(byte[] saved, RunOptions? run)
     {
         using var call = new NativeRun(this.run = run);
         call.Finish(Native.kw_cluster_load(saved, (nuint)Native.NotNull(saved, nameof(saved)).Length, call.Pointer, out handle));
     }
+
+    /// <summary>Makes the clusterer that <see cref="Save"/> gave these bytes for.</summary>
+    public static Clusterer Load(byte[] saved, RunOptions? run = null) => new(saved, run);
 
     /// <summary>The coordinates in a point.</summary>
     public int Dim => (int)Info.Dim;

@@ -28,9 +28,15 @@ public enum FieldDirection
     Sobel,
 }
 
-/// <summary>A field's rules.</summary>
-public sealed class FieldOptions
+/// <summary>A field's size and rules.</summary>
+public sealed class FieldOptions(int width, int height)
 {
+    /// <summary>The cells in a row.</summary>
+    public int Width { get; } = width;
+
+    /// <summary>The rows.</summary>
+    public int Height { get; } = height;
+
     /// <summary>The edge rule.</summary>
     public FieldEdges Edges { get; set; }
 
@@ -41,11 +47,29 @@ public sealed class FieldOptions
     public bool Walls { get; set; }
 }
 
+/// <summary>Figures over all cells of a field but the walls.</summary>
+public sealed class FieldStatistics
+{
+    internal FieldStatistics(float minimum, float maximum, double sum, long steps) => (Minimum, Maximum, Sum, Steps) = (minimum, maximum, sum, steps);
+
+    /// <summary>The least value.</summary>
+    public float Minimum { get; }
+
+    /// <summary>The greatest value.</summary>
+    public float Maximum { get; }
+
+    /// <summary>The sum.</summary>
+    public double Sum { get; }
+
+    /// <summary>The steps so far, with those that a cancelled call made.</summary>
+    public long Steps { get; }
+}
+
 /// <summary>
 /// A pheromone field: a grid of floats that diffuse and evaporate. Cell (x, y) is number y * Width + x. The CPU and the GPU
 /// give the same bits. On a GPU, changes and steps are queued, and what reads the field waits for them.
 /// </summary>
-public sealed unsafe class Field : IDisposable
+public sealed unsafe partial class Field : IDisposable
 {
     private readonly Native.FieldHandle handle;
     // Null unless it has progress or a token, so that a plain step allocates nothing.
@@ -53,14 +77,14 @@ public sealed unsafe class Field : IDisposable
     private float[]? cells;
 
     /// <summary>Makes a field of zeros with both rates at 0.5, on the run's device. Its progress and token serve the steps.</summary>
-    public Field(int width, int height, FieldOptions? options = null, RunOptions? run = null)
+    public Field(FieldOptions options, RunOptions? run = null)
     {
-        (Width, Height, options) = (width, height, options ?? new FieldOptions());
+        (Width, Height) = (Native.NotNull(options, nameof(options)).Width, options.Height);
         var fields = new Native.FieldFields
         {
             Size = (nuint)sizeof(Native.FieldFields),
-            Width = Native.Unsigned(width, nameof(width)),
-            Height = Native.Unsigned(height, nameof(height)),
+            Width = Native.Unsigned(Width, "width"),
+            Height = Native.Unsigned(Height, "height"),
             Edges = options.Edges,
             Neighbours = options.Neighbours,
             Walls = options.Walls ? 1u : 0u,
@@ -80,7 +104,7 @@ public sealed unsafe class Field : IDisposable
     /// The cells, to read and write with no native call. Writes count from the next step, and a step's results show when it
     /// returns. On a GPU, each step then moves the grid there and back. They outlive <see cref="Dispose"/>.
     /// </summary>
-    public FloatsOut Cells
+    public float[] CellArray
     {
         get
         {
@@ -90,6 +114,11 @@ public sealed unsafe class Field : IDisposable
             }
         }
     }
+
+#if NET
+    /// <inheritdoc cref="CellArray"/>
+    public Span<float> Cells => CellArray;
+#endif
 
     /// <summary>Sets the shares, from 0 to 1, that a cell gives to its neighbours and then loses in each later step.</summary>
     public void SetRates(float diffusion, float evaporation) => Native.Check(Native.kw_field_set_rates(handle, diffusion, evaporation));
@@ -156,15 +185,15 @@ public sealed unsafe class Field : IDisposable
     public void WindowMean(int radius, FloatsOut means) =>
         Native.Check(Native.kw_field_window_mean(For(Native.Length(means)), Native.Unsigned(radius, nameof(radius)), ref Native.First(means)));
 
-    /// <summary>Like <see cref="WindowMean"/> for angles in radians. An empty square gives -1.</summary>
+    /// <summary>Like <see cref="WindowMean(int, FloatsOut)"/> for angles in radians. An empty square gives -1.</summary>
     public void CircularMean(int radius, FloatsOut means) =>
         Native.Check(Native.kw_field_circular_mean(For(Native.Length(means)), Native.Unsigned(radius, nameof(radius)), ref Native.First(means)));
 
     /// <summary>Figures over all cells but the walls.</summary>
-    public (float Minimum, float Maximum, double Sum) Statistics()
+    public FieldStatistics Statistics()
     {
-        Native.Check(Native.kw_field_statistics(handle, out float minimum, out float maximum, out double sum, null));
-        return (minimum, maximum, sum);
+        Native.Check(Native.kw_field_statistics(handle, out float minimum, out float maximum, out double sum, out long steps));
+        return new FieldStatistics(minimum, maximum, sum, steps);
     }
 
     /// <summary>Releases the field's memory.</summary>
@@ -225,6 +254,6 @@ internal static unsafe partial class Native
     [DllImport(Library)] internal static extern int kw_field_directions(FieldHandle field, FieldDirection kind, ref int degrees);
     [DllImport(Library)] internal static extern int kw_field_window_mean(FieldHandle field, nuint radius, ref float means);
     [DllImport(Library)] internal static extern int kw_field_circular_mean(FieldHandle field, nuint radius, ref float means);
-    [DllImport(Library)] internal static extern int kw_field_statistics(FieldHandle field, out float minimum, out float maximum, out double sum, ulong* steps);
+    [DllImport(Library)] internal static extern int kw_field_statistics(FieldHandle field, out float minimum, out float maximum, out double sum, out long steps);
     [DllImport(Library)] private static extern void kw_field_free(IntPtr field);
 }

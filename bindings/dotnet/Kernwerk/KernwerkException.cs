@@ -27,7 +27,7 @@ public enum ErrorKind
 /// </summary>
 public sealed class KernwerkException : Exception
 {
-    internal KernwerkException(ErrorKind kind, string message) : base(message) => Kind = kind;
+    internal KernwerkException(ErrorKind kind, string message, Exception? cause = null) : base(message, cause) => Kind = kind;
 
     /// <summary>What went wrong.</summary>
     public ErrorKind Kind { get; }

@@ -62,6 +62,21 @@ public sealed class LacPredictions
     public long[,] Rules { get; }
 }
 
+/// <summary>Training rows that have these items tend to have a class.</summary>
+public sealed class LacRule
+{
+    internal LacRule(string[] items, int count, double confidence) => (Items, Count, Confidence) = (items, count, confidence);
+
+    /// <summary>The items.</summary>
+    public string[] Items { get; }
+
+    /// <summary>The training rows that have the items and the class.</summary>
+    public int Count { get; }
+
+    /// <summary>Their share of the training rows that have the items.</summary>
+    public double Confidence { get; }
+}
+
 /// <summary>
 /// Judges each row by the rules that its own items form in the training rows. A row is a set of items, and an item is any
 /// text without a NUL, so one from a table should name its column. Rows may be added between predictions.
@@ -87,7 +102,10 @@ public sealed unsafe class LazyClassifier : IDisposable
         {
             throw new ArgumentException("There must be a class for each row.", nameof(classes));
         }
-        Native.Check(Native.kw_lac_add(handle, packed.Items, packed.Lengths, (nuint)classes.Length, classes, ref classCount));
+        lock (handle)
+        {
+            Native.Check(Native.kw_lac_add(handle, packed.Items, packed.Lengths, (nuint)classes.Length, classes, ref classCount));
+        }
     }
 
     /// <summary>Classifies rows. The CPU and the GPU give the same bits.</summary>
@@ -95,26 +113,28 @@ public sealed unsafe class LazyClassifier : IDisposable
     {
         using var packed = new Packed(rows);
         using var call = new NativeRun(run);
-        nuint classes = classCount;
-        var found = new LacPredictions(packed.Lengths.Length, (int)classes);
-        fixed (double* probabilities = found.Probabilities, points = found.Points)
-        fixed (long* rules = found.Rules)
+        lock (handle)
         {
-            call.Finish(Native.kw_lac_predict(
-                handle, packed.Items, packed.Lengths, (nuint)found.Classes.Length, (parameters ?? new()).Fields, call.Pointer, classes, found.Classes, probabilities, points, rules));
+            var found = new LacPredictions(packed.Lengths.Length, (int)classCount);
+            fixed (double* probabilities = found.Probabilities, points = found.Points)
+            fixed (long* rules = found.Rules)
+            {
+                call.Finish(Native.kw_lac_predict(
+                    handle, packed.Items, packed.Lengths, (nuint)found.Classes.Length, (parameters ?? new()).Fields, call.Pointer, classCount, found.Classes, probabilities, points, rules));
+            }
+            return found;
         }
-        return found;
     }
 
     /// <summary>Up to <paramref name="most"/> rules that a row has for a class: the most confident first, then the commonest.</summary>
-    public IReadOnlyList<(string[] Items, int Count, double Confidence)> Explain(IEnumerable<string> row, int classNumber, int most, LacParams? parameters = null)
+    public IReadOnlyList<LacRule> Explain(IEnumerable<string> row, int classNumber, int most, LacParams? parameters = null)
     {
         using var packed = new Packed([row]);
         using var call = new NativeRun(run);
-        var rules = new List<(string[], int, double)>();
+        var rules = new List<LacRule>();
         Native.RuleCallback keep = (_, items, length, count, confidence) => call.Shield(false, () =>
         {
-            rules.Add((Native.CopyOf(items, length).Select(item => Native.FromUtf8((byte*)item)).ToArray(), count, confidence));
+            rules.Add(new LacRule(Native.CopyOf(items, length).Select(item => Native.FromUtf8((byte*)item)).ToArray(), count, confidence));
             return true;
         });
         call.Finish(Native.kw_lac_explain(

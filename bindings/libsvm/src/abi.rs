@@ -126,12 +126,12 @@ impl svm_parameter {
     pub fn kernel(&self) -> Result<Kernel> {
         let kind = KernelKind::try_from(self.kernel_type)?;
         let degree = if kind == KernelKind::Polynomial { self.degree } else { 0 };
-        Ok(Kernel {
+        Ok(Kernel::new(
             kind,
-            gamma: if kind.uses_gamma() { self.gamma } else { 0.0 },
-            degree: degree.try_into().map_err(|_| invalid("the degree of the polynomial kernel is negative"))?,
-            coef0: if matches!(kind, KernelKind::Polynomial | KernelKind::Sigmoid) { self.coef0 } else { 0.0 },
-        })
+            if kind.uses_gamma() { self.gamma } else { 0.0 },
+            degree.try_into().map_err(|_| invalid("the degree of the polynomial kernel is negative"))?,
+            if matches!(kind, KernelKind::Polynomial | KernelKind::Sigmoid) { self.coef0 } else { 0.0 },
+        ))
     }
 
     /// `cache_size` is left out: its default of 100 MB was chosen for the host, and would slow a GPU down.

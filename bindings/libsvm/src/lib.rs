@@ -23,9 +23,9 @@ use abi::{
 };
 use kernwerk::{
     Error, Result, Run,
-    formats::libsvm::{read_model, save_model, training_report},
+    formats::libsvm::training_report,
     internal::catch,
-    svm::{self, IndexBase, Matrix, Params, Problem, Row, SparseRows, Task},
+    svm::{self, IndexBase, Matrix, Model, Params, Problem, Row, SparseRows, Task},
 };
 
 type Printer = unsafe extern "C" fn(*const c_char);
@@ -133,14 +133,16 @@ pub unsafe extern "C" fn svm_check_parameter(
 pub unsafe extern "C" fn svm_save_model(name: *const c_char, model: *const svm_model) -> c_int {
     // SAFETY: the rules of svm.h hold.
     guard("svm_save_model", -1, || unsafe {
-        save_model(&model::import(required(model, "model")?)?, &path(name)?, &Run::new()).map(|()| 0)
+        model::import(required(model, "model")?)?.save(&path(name)?, &Run::new()).map(|()| 0)
     })
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn svm_load_model(name: *const c_char) -> *mut svm_model {
     // SAFETY: the name is null or a C string.
-    guard("svm_load_model", ptr::null_mut(), || model::export(&read_model(&unsafe { path(name) }?, &Run::new())?, None))
+    guard("svm_load_model", ptr::null_mut(), || unsafe {
+        model::export(&Model::load(&path(name)?, &Run::new())?, None)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -212,7 +214,11 @@ unsafe fn predict(
             query.values.clear();
             push_row(query, row)?;
             let (row, model) = (Row::sparse(&query.indices, &query.values[..], IndexBase::One)?, evaluator.model());
-            evaluator.predict_row(row, wanted(decisions, model.outputs()), wanted(probabilities, model.probabilities()))
+            evaluator.predict_row(
+                row,
+                wanted(decisions, model.decision_count()),
+                wanted(probabilities, model.probability_count()),
+            )
         })
     })
 }

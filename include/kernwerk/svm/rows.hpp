@@ -124,6 +124,9 @@ public:
         return row(fields);
     }
 
+protected:
+    rows(const kw_svm_rows& fields, std::shared_ptr<const void> arrays) noexcept : fields_(fields), arrays_(std::move(arrays)) {}
+
 private:
     rows with(const double* kw_svm_rows::*field, span<const double> values, const char* name) const {
         detail::check_count(values.size(), size(), name);
@@ -133,9 +136,10 @@ private:
     }
 
     kw_svm_rows fields_;
+    std::shared_ptr<const void> arrays_;
 };
 
-/// The rows and labels of a data file in LIBSVM's format. It owns the arrays that it views.
+/// The rows and labels of a data file in LIBSVM's format. Its arrays live as long as any rows made from it.
 class data : public rows {
 public:
     /// Reads the file on all of the run's threads.
@@ -153,9 +157,7 @@ public:
 private:
     using owner = detail::owner<kw_svm_data, kw_svm_data_free>;
 
-    data(const kw_svm_rows& view, owner handle) noexcept : rows(view), handle_(std::move(handle)) {}
-
-    owner handle_;
+    data(const kw_svm_rows& view, owner handle) : rows(view, std::move(handle)) {}
 };
 
 }  // namespace kernwerk::svm

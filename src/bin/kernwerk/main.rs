@@ -24,16 +24,16 @@ use kernwerk::{Device, Run};
 #[command(name = "kernwerk", version)]
 struct Arguments {
     /// auto, cpu, cuda or cuda:N [default: KERNWERK_DEVICE, or auto]
-    #[arg(long, global = true, value_name = "D")]
+    #[arg(long, global = true, help_heading = "Run options", value_name = "D")]
     device: Option<Device>,
     /// CPU threads [default: one for each core, at most KERNWERK_THREADS]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, global = true, help_heading = "Run options", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     threads: Option<u32>,
     /// Cap on GPU memory, and on caches and tables on the CPU, such as 512M or 2G
-    #[arg(long, global = true, value_name = "BYTES", value_parser = parse_bytes)]
+    #[arg(long, global = true, help_heading = "Run options", value_name = "BYTES", value_parser = parse_bytes)]
     memory_limit: Option<u64>,
     /// Write the device and the time of each phase to FILE, as JSON
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, global = true, help_heading = "Run options", value_name = "FILE")]
     stats: Option<PathBuf>,
     #[command(subcommand)]
     command: Command,

@@ -51,10 +51,10 @@ pub unsafe extern "C" fn kw_svm_evaluator_predict(
         let (model, rows) = (evaluator.model(), Rows::read(rows, "rows")?.matrix);
         let outputs = Outputs {
             labels: arguments::optional_output(labels, rows.rows(), "labels")?,
-            decisions: arguments::optional_output(decisions, area(rows.rows(), model.outputs())?, "decisions")?,
+            decisions: arguments::optional_output(decisions, area(rows.rows(), model.decision_count())?, "decisions")?,
             probabilities: arguments::optional_output(
                 probabilities,
-                area(rows.rows(), model.probabilities())?,
+                area(rows.rows(), model.probability_count())?,
                 "probabilities",
             )?,
         };
@@ -75,9 +75,9 @@ pub unsafe extern "C" fn kw_svm_evaluator_predict_row(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         let (evaluator, label) = (&arguments::reference(evaluator, "evaluator")?.0, arguments::output(label, "label")?);
-        let decisions = arguments::optional_output(decisions, evaluator.model().outputs(), "decisions")?;
+        let decisions = arguments::optional_output(decisions, evaluator.model().decision_count(), "decisions")?;
         let probabilities =
-            arguments::optional_output(probabilities, evaluator.model().probabilities(), "probabilities")?;
+            arguments::optional_output(probabilities, evaluator.model().probability_count(), "probabilities")?;
         label.write(evaluator.predict_row(read_row(row, "row")?, decisions, probabilities)?);
         Ok(())
     })

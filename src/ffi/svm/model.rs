@@ -13,7 +13,6 @@ use crate::{
         run::{kw_run, with_run},
         status::{guard, kw_status},
     },
-    formats::libsvm,
     svm::{Model, Trained},
 };
 
@@ -78,7 +77,7 @@ pub struct kw_svm_model_info {
     pub coefficient_count: usize,
     /// LIBSVM's sv_coef, row after row. Each row has a coefficient for each support vector.
     pub coefficients: *const f64,
-    /// Each support vector's training row, from 0. NULL unless the model came from kw_svm_train.
+    /// Each support vector's row in the input that made the model, from 0. NULL for a model that was loaded.
     pub training_rows: *const usize,
     /// The dual objective, summed over the decision functions. NaN unless the model came from kw_svm_train.
     pub objective: f64,
@@ -89,7 +88,9 @@ pub struct kw_svm_model_info {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
-unsafe impl Growable for kw_svm_model_info {}
+unsafe impl Growable for kw_svm_model_info {
+    const FIRST_SIZE: usize = arguments::end_of!(reached_limit);
+}
 
 /// Makes a model whose decision value is the sum of coefficients[k] * K(vectors[k], x), less `bias`. A value above 0
 /// gives the label +1, and any other -1. In KMLib's terms, coefficients[k] is Alpha[k] * Y[k].
@@ -121,7 +122,7 @@ pub unsafe extern "C" fn kw_svm_model_load(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         arguments::create(model, "model", || {
-            with_run(run, |run| Ok(libsvm::read_model(arguments::path(path, "path")?, run)?.into()))
+            with_run(run, |run| Ok(Model::load(arguments::path(path, "path")?, run)?.into()))
         })
     })
 }
@@ -137,7 +138,7 @@ pub unsafe extern "C" fn kw_svm_model_save(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         let (model, path) = (arguments::reference(model, "model")?, arguments::path(path, "path")?);
-        with_run(run, |run| libsvm::save_model(&model.model, path, run))
+        with_run(run, |run| model.model.save(path, run))
     })
 }
 
@@ -152,7 +153,7 @@ pub unsafe extern "C" fn kw_svm_model_from_memory(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         arguments::create(model, "model", || {
-            with_run(run, |run| Ok(libsvm::parse_model(arguments::slice(text.cast(), length, "text")?, run)?.into()))
+            with_run(run, |run| Ok(Model::from_bytes(arguments::slice(text.cast(), length, "text")?, run)?.into()))
         })
     })
 }
@@ -168,7 +169,7 @@ pub unsafe extern "C" fn kw_svm_model_to_memory(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         let (text, length) = (owned_output(text, "text")?, arguments::output(length, "length")?);
-        let bytes = with_run(run, |run| libsvm::model_text(&arguments::reference(model, "model")?.model, run))?;
+        let bytes = with_run(run, |run| Model::to_bytes(&arguments::reference(model, "model")?.model, run))?;
         length.write(bytes.len());
         *text = hand_over(bytes)?;
         Ok(())
@@ -194,9 +195,9 @@ pub unsafe extern "C" fn kw_svm_model_describe(model: *const kw_svm_model, info:
             class_count: parts.labels.len(),
             labels: start_of(&parts.labels),
             class_sizes: start_of(&parts.class_sizes),
-            decision_count: held.model.outputs(),
+            decision_count: held.model.decision_count(),
             rho: start_of(&parts.rho),
-            probability_count: held.model.probabilities(),
+            probability_count: held.model.probability_count(),
             laplace_scale: parts.prob_a.first().copied().filter(|_| parts.task.is_regression()).unwrap_or(f64::NAN),
             vector_count: parts.vectors.rows(),
             coefficient_count: parts.coefficients.len(),

@@ -118,7 +118,9 @@ impl Default for kw_svm_params {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
-unsafe impl Growable for kw_svm_params {}
+unsafe impl Growable for kw_svm_params {
+    const FIRST_SIZE: usize = arguments::end_of!(seed);
+}
 
 /// A kernel function. It ignores the fields that its formula lacks.
 #[derive(Clone, Copy, Default)]
@@ -130,14 +132,16 @@ pub struct kw_svm_kernel_params {
     pub kernel: i32,
     /// The polynomial's degree.
     pub degree: i32,
-    /// The factor of the dot product or distance.
+    /// The factor of the dot product or distance. It has no default here, so 0 is an error.
     pub gamma: f64,
     /// The constant term.
     pub coef0: f64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
-unsafe impl Growable for kw_svm_kernel_params {}
+unsafe impl Growable for kw_svm_kernel_params {
+    const FIRST_SIZE: usize = arguments::end_of!(coef0);
+}
 
 fn degree(degree: i32) -> Result<u32> {
     degree.try_into().map_err(|_| error!(InvalidArgument, "degree is {degree}, but may not be negative"))

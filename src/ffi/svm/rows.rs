@@ -45,7 +45,9 @@ pub struct kw_svm_rows {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
-unsafe impl Growable for kw_svm_rows {}
+unsafe impl Growable for kw_svm_rows {
+    const FIRST_SIZE: usize = arguments::end_of!(weights);
+}
 
 /// One row of features, by the rules of kw_svm_rows.
 #[derive(Clone, Copy, Default)]
@@ -66,7 +68,9 @@ pub struct kw_svm_row {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
-unsafe impl Growable for kw_svm_row {}
+unsafe impl Growable for kw_svm_row {
+    const FIRST_SIZE: usize = arguments::end_of!(values_f64);
+}
 
 /// The rows and labels of a data file.
 pub struct kw_svm_data(Data);

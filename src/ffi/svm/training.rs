@@ -40,7 +40,9 @@ pub struct kw_svm_score {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
-unsafe impl Growable for kw_svm_score {}
+unsafe impl Growable for kw_svm_score {
+    const FIRST_SIZE: usize = arguments::end_of!(reached_limit);
+}
 
 /// The points of a grid search. An axis with no values has the one value in kw_svm_params, and counts as 1 long.
 #[derive(Clone, Copy, Default)]
@@ -63,7 +65,9 @@ pub struct kw_svm_grid {
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
-unsafe impl Growable for kw_svm_grid {}
+unsafe impl Growable for kw_svm_grid {
+    const FIRST_SIZE: usize = arguments::end_of!(title);
+}
 
 thread_local! {
     static WARNINGS: RefCell<Option<CString>> = const { RefCell::new(None) };

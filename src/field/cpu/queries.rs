@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    field::rules::{AROUND, Direction, Grid, Statistics, WALL},
+    field::rules::{AROUND, Direction, Grid, Lane, WALL},
     runtime::{Workers, memory},
 };
 
@@ -87,16 +87,11 @@ pub(in crate::field) fn window(
     Ok(())
 }
 
-pub(in crate::field) fn statistics(
-    grid: &Grid,
-    cells: &[f32],
-    lanes: &mut [Statistics],
-    workers: Workers,
-) -> Result<()> {
+pub(in crate::field) fn statistics(grid: &Grid, cells: &[f32], lanes: &mut [Lane], workers: Workers) -> Result<()> {
     workers.for_each_chunk(lanes, 1024, |start, lanes| {
-        for stretch in cells.chunks(Statistics::LANES).filter_map(|stretch| stretch.get(start..)) {
+        for stretch in cells.chunks(Lane::COUNT).filter_map(|stretch| stretch.get(start..)) {
             for (lane, &value) in lanes.iter_mut().zip(stretch).filter(|(_, value)| **value != grid.wall) {
-                *lane = lane.with(Statistics { sum: value.into(), minimum: value, maximum: value });
+                *lane = lane.with(Lane { sum: value.into(), minimum: value, maximum: value });
             }
         }
     });

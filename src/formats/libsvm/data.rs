@@ -19,7 +19,9 @@ use crate::{
 
 /// The rows and labels of a data file.
 pub struct Data {
+    /// The features.
     pub rows: SparseRows,
+    /// A label for each row.
     pub labels: Vec<f64>,
     path: PathBuf,
     /// For each blank or comment line, the number of rows above it.
@@ -27,6 +29,7 @@ pub struct Data {
 }
 
 impl Data {
+    /// Reads a file in LIBSVM's format, on all of the run's threads.
     pub fn read(path: &Path, run: &Run<'_>) -> Result<Self> {
         Self::read_led_by("label", path, run)
     }
@@ -39,11 +42,13 @@ impl Data {
         Ok(Self { rows: table.rows, labels: table.leading, path: path.to_owned(), skipped: table.skipped })
     }
 
+    /// The rows with their labels, for training.
     pub fn problem(&self) -> Result<Problem<'_>> {
         Ok(Problem::new(self.rows.matrix()?, &self.labels))
     }
 
     /// Turns the engine's "row N: " into this file's name and line. Other errors pass through.
+    #[doc(hidden)]
     pub fn locate(&self, error: Error) -> Error {
         let message = error.to_string();
         let parts = message.strip_prefix("row ").and_then(|rest| rest.split_once(": "));

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::number::General;
 use crate::formats::svg::{escape, shorten};
-use crate::svm::{Grid, GridPoint, Task};
+use crate::svm::{GridPoint, GridResult, Task};
 
 const CELL_WIDTH: usize = 64;
 const CELL_HEIGHT: usize = 36;
@@ -20,13 +20,13 @@ const RAMP: [[f64; 3]; 3] = [[250.0, 248.0, 228.0], [96.0, 184.0, 182.0], [16.0,
 const INK: &str = "#1a1a1a";
 
 /// Draws `grid`, which was searched for `task`. `title` may be any text, such as a file name.
-pub fn heat_map(grid: &Grid, task: Task, title: &str) -> String {
+pub fn heat_map(grid: &GridResult, task: Task, title: &str) -> String {
     let mut svg = String::new();
     draw(grid, task, title, &mut svg).expect("a String takes every write");
     svg
 }
 
-fn draw(grid: &Grid, task: Task, title: &str, out: &mut dyn Write) -> fmt::Result {
+fn draw(grid: &GridResult, task: Task, title: &str, out: &mut dyn Write) -> fmt::Result {
     let map = HeatMap::new(grid, task);
     let width = (LEFT + map.cs.len() * CELL_WIDTH + RIGHT).max(MIN_WIDTH);
     let height = map.floor() + BOTTOM;
@@ -46,7 +46,7 @@ fn draw(grid: &Grid, task: Task, title: &str, out: &mut dyn Write) -> fmt::Resul
 }
 
 struct HeatMap<'a> {
-    grid: &'a Grid,
+    grid: &'a GridResult,
     task: Task,
     cs: Vec<f64>,
     gammas: Vec<f64>,
@@ -55,7 +55,7 @@ struct HeatMap<'a> {
 }
 
 impl<'a> HeatMap<'a> {
-    fn new(grid: &'a Grid, task: Task) -> Self {
+    fn new(grid: &'a GridResult, task: Task) -> Self {
         let mut ranking = distinct(grid, |point| grid_score(point, task));
         if task.is_regression() {
             ranking.reverse();
@@ -185,7 +185,7 @@ pub fn grid_score(point: &GridPoint, task: Task) -> f64 {
     if task.is_regression() { point.score.mean_squared_error } else { point.score.accuracy() }
 }
 
-fn distinct(grid: &Grid, value: impl Fn(&GridPoint) -> f64) -> Vec<f64> {
+fn distinct(grid: &GridResult, value: impl Fn(&GridPoint) -> f64) -> Vec<f64> {
     let mut values: Vec<f64> = grid.points.iter().map(value).collect();
     values.sort_by(f64::total_cmp);
     values.dedup();

@@ -14,7 +14,8 @@ mod table;
 
 pub use data::{Data, estimate_size, read_weights};
 pub use heat_map::{grid_score, heat_map};
-pub use model::{model_text, parse_model, read_model, save_model, write_model};
+pub use model::write_model;
+pub(crate) use model::{model_text, parse_model, read_model};
 pub use number::General;
 pub use output::write_lines;
 pub use ranges::{Interval, Scaled, Scaling};

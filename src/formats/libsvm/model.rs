@@ -22,13 +22,13 @@ use crate::{
     svm::Model,
 };
 
-pub fn read_model(path: &Path, run: &Run<'_>) -> Result<Model> {
+pub(crate) fn read_model(path: &Path, run: &Run<'_>) -> Result<Model> {
     let workers = run.workers()?;
     with_text(path, workers, |text| parse(text, path.display(), workers))
 }
 
 /// Reads the bytes of a model file.
-pub fn parse_model(bytes: &[u8], run: &Run<'_>) -> Result<Model> {
+pub(crate) fn parse_model(bytes: &[u8], run: &Run<'_>) -> Result<Model> {
     const SOURCE: &str = "the model in memory";
     parse(&decode(bytes).map_err(|error| error.at(SOURCE))?, SOURCE, run.workers()?)
 }
@@ -63,19 +63,14 @@ fn check_whole(table: &Table, expected: usize, body: &[u8]) -> Result<(), BadLin
     Err(BadLine { line: found + table.skipped.len(), cause })
 }
 
-/// Writes a model file, whole or not at all.
-pub fn save_model(model: &Model, path: &Path, run: &Run<'_>) -> Result<()> {
-    write_model(model, AtomicFile::create(path)?, run)
-}
-
-/// Like [`save_model`], into a file that was opened before the training.
+/// Like [`Model::save`], into a file that was opened before the training.
 pub fn write_model(model: &Model, mut file: AtomicFile, run: &Run<'_>) -> Result<()> {
     write(model, &mut file, run.workers()?).map_err(|cause| file.failure(&cause))?;
     file.commit()
 }
 
 /// The text of a model file. Reading it back gives the same bits.
-pub fn model_text(model: &Model, run: &Run<'_>) -> Result<Vec<u8>> {
+pub(crate) fn model_text(model: &Model, run: &Run<'_>) -> Result<Vec<u8>> {
     let mut text = Memory(Vec::new());
     write(model, &mut text, run.workers()?)
         .map_err(|_| error!(OutOfMemory, "the model's text does not fit in memory"))?;

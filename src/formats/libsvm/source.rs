@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt::Display, fs::File, io, path::Path};
 use crate::{
     Error, Result,
     error::error,
-    formats::text,
+    formats::{positioned::read_at, text},
     runtime::{Workers, memory},
 };
 
@@ -43,13 +43,12 @@ fn read(path: &Path, workers: Workers) -> Result<Vec<u8>> {
     let failure = |cause: io::Error| Error::io("read", path, &cause);
     let mut file = File::open(path).map_err(failure)?;
     let metadata = file.metadata().map_err(failure)?;
-    #[cfg(unix)]
     if metadata.is_file() && metadata.len() > READ_BYTES as u64 {
         // Copying and page faults cost as much as parsing, so the threads share them too.
         let mut bytes = memory::zeroed(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
         let first_failure = std::sync::OnceLock::new();
         workers.for_each_chunk(&mut bytes, READ_BYTES, |start, part| {
-            if let Err(cause) = std::os::unix::fs::FileExt::read_exact_at(&file, part, start as u64) {
+            if let Err(cause) = read_at(&file, part, start as u64) {
                 let _ = first_failure.set(cause);
             }
         });

@@ -79,8 +79,8 @@ extern "system" fn Java_io_kernwerk_SvmEvaluator_predictRows<'l>(
         let [mut first, mut second, mut third] = <[Vec<f64>; 3]>::default();
         let room = |array, width, buffer, name| room_for(env, array, memory::area(rows.rows(), width)?, buffer, name);
         let mut found_labels = room(&labels, 1, &mut first, "labels")?;
-        let mut found_decisions = room(&decisions, model.outputs(), &mut second, "decisions")?;
-        let mut found_probabilities = room(&probabilities, model.probabilities(), &mut third, "probabilities")?;
+        let mut found_decisions = room(&decisions, model.decision_count(), &mut second, "decisions")?;
+        let mut found_probabilities = room(&probabilities, model.probability_count(), &mut third, "probabilities")?;
         let outputs = Outputs {
             labels: found_labels.as_deref_mut(),
             decisions: found_decisions.as_deref_mut(),
@@ -148,9 +148,10 @@ extern "system" fn Java_io_kernwerk_SvmEvaluator_predictRow<'l>(
                 Row::sparse(bytemuck::cast_slice(indices), values, index_base(base))?
             };
             let model = evaluator.model();
-            let mut found_decisions = room_for(env, &decisions, model.outputs(), &mut scratch.decisions, "decisions")?;
+            let mut found_decisions =
+                room_for(env, &decisions, model.decision_count(), &mut scratch.decisions, "decisions")?;
             let mut found_probabilities =
-                room_for(env, &probabilities, model.probabilities(), &mut scratch.probabilities, "probabilities")?;
+                room_for(env, &probabilities, model.probability_count(), &mut scratch.probabilities, "probabilities")?;
             let label =
                 evaluator.predict_row(row, found_decisions.as_deref_mut(), found_probabilities.as_deref_mut())?;
             deliver(env, &decisions, found_decisions)?;

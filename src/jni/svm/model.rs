@@ -14,7 +14,6 @@ use super::{
 };
 use crate::{
     Result,
-    formats::libsvm,
     jni::{
         convert::{new_array, new_string, string, vector},
         guard::guard,
@@ -44,7 +43,7 @@ pub(super) fn new_model<'l>(env: &mut Env<'l>, model: &Model, trained: Option<&T
         JValue::Bool(parts.multiclass == Multiclass::OneAgainstRest),
         JValue::Object(&labels),
         JValue::Object(&rho),
-        JValue::Int(model.probabilities() as jint),
+        JValue::Int(model.probability_count() as jint),
         JValue::Double(laplace_scale.unwrap_or(f64::NAN)),
         JValue::Int(parts.vectors.rows() as jint),
         JValue::Double(trained.map_or(f64::NAN, Trained::objective)),
@@ -81,7 +80,7 @@ extern "system" fn Java_io_kernwerk_SvmModel_read<'l>(
 ) -> JObject<'l> {
     guard(env, |env| {
         let path = string(env, &path, "path")?;
-        let model = with_run(env, &run, |run, _| libsvm::read_model(Path::new(&path), run))?;
+        let model = with_run(env, &run, |run, _| Model::load(Path::new(&path), run))?;
         new_model(env, &model, None)
     })
 }
@@ -95,7 +94,7 @@ extern "system" fn Java_io_kernwerk_SvmModel_parse<'l>(
 ) -> JObject<'l> {
     guard(env, |env| {
         let bytes = vector(env, &bytes, "bytes")?;
-        let model = with_run(env, &run, |run, _| libsvm::parse_model(bytemuck::cast_slice(&bytes), run))?;
+        let model = with_run(env, &run, |run, _| Model::from_bytes(bytemuck::cast_slice(&bytes), run))?;
         new_model(env, &model, None)
     })
 }
@@ -110,8 +109,8 @@ extern "system" fn Java_io_kernwerk_SvmModel_write<'l>(
 ) {
     guard(env, |env| {
         // SAFETY: Java holds the handle for this call.
-        let (model, path) = (unsafe { borrow(handle) }?, string(env, &path, "path")?);
-        with_run(env, &run, |run, _| libsvm::save_model(model, Path::new(&path), run))
+        let (model, path) = (unsafe { borrow::<Model>(handle) }?, string(env, &path, "path")?);
+        with_run(env, &run, |run, _| model.save(Path::new(&path), run))
     });
 }
 
@@ -124,7 +123,7 @@ extern "system" fn Java_io_kernwerk_SvmModel_text<'l>(
 ) -> JByteArray<'l> {
     guard(env, |env| {
         // SAFETY: Java holds the handle for this call.
-        let text = with_run(env, &run, |run, _| libsvm::model_text(unsafe { borrow(handle) }?, run))?;
+        let text = with_run(env, &run, |run, _| Model::to_bytes(unsafe { borrow(handle) }?, run))?;
         new_array(env, bytemuck::cast_slice(&text))
     })
 }

@@ -132,7 +132,7 @@ public sealed unsafe class SvmModel : IDisposable
     /// <summary>LIBSVM's sv_coef, row after row. Each row has a coefficient for each support vector.</summary>
     public double[] GetCoefficients() => Holding(() => Native.CopyOf(info.Coefficients, info.CoefficientCount));
 
-    /// <summary>Each support vector's training row, from 0; none unless the model came from training.</summary>
+    /// <summary>Each support vector's row in the input that made the model, from 0; none for a model that was loaded.</summary>
     public int[] GetTrainingRows() => Holding(() => Counts(info.TrainingRows, info.TrainingRows is null ? 0 : info.VectorCount));
 
     /// <summary>Frees the model. Its evaluators go on working.</summary>

@@ -58,7 +58,7 @@ public sealed class SvmParams
     public long MaxIterations { get; set; }
 
     /// <summary>Decides the folds of cross-validation and of probability estimates. 1 gives LIBSVM's.</summary>
-    public long Seed { get; set; } = 1;
+    public ulong Seed { get; set; } = 1;
 
     internal SvmParams At(double c, double gamma)
     {
@@ -93,7 +93,7 @@ public sealed class SvmParams
             ClassWeights = pins.Hold(weights.Select(weight => weight.Value).ToArray()),
             CacheBytes = Native.Unsigned(CacheBytes, nameof(CacheBytes)),
             MaxIterations = Native.Unsigned(MaxIterations, nameof(MaxIterations)),
-            Seed = unchecked((ulong)Seed),
+            Seed = Seed,
         };
     }
 }

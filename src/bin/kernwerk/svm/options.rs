@@ -51,7 +51,7 @@ pub struct Options {
     #[arg(long)]
     one_against_rest: bool,
     /// Stop each problem after about N steps, with a warning
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     max_iterations: Option<u64>,
     /// Seed of the folds for -v and -b; 1 gives LIBSVM's folds
     #[arg(long, value_name = "S", default_value_t = 1)]

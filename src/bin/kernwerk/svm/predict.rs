@@ -65,7 +65,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
     run.start_gpu_early(false);
     let output = AtomicFile::create(&arguments.output)?;
     let decision_file = arguments.decision_values.as_deref().map(AtomicFile::create).transpose()?;
-    let model = stats.read(|| libsvm::read_model(&arguments.model, run))?;
+    let model = stats.read(|| Model::load(&arguments.model, run))?;
     check_probability(arguments, &model, invocation)?;
     let size = libsvm::estimate_size(&arguments.test);
     run.start_gpu_early(size.is_some_and(|(rows, _)| svm::prediction_wants_gpu(&model, rows)));
@@ -73,10 +73,11 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
 
     let rows = data.labels.len();
     let mut labels = Columns::new(rows, 1)?;
-    let mut decisions = Columns::new(rows, if decision_file.is_some() { model.outputs() } else { 0 })?;
-    let mut probabilities = Columns::new(rows, if arguments.probability { model.probabilities() } else { 0 })?;
-    let outputs =
-        Outputs { labels: labels.wanted(), decisions: decisions.wanted(), probabilities: probabilities.wanted() };
+    let mut decisions = Columns::new(rows, if decision_file.is_some() { model.decision_count() } else { 0 })?;
+    let mut probabilities = Columns::new(rows, if arguments.probability { model.probability_count() } else { 0 })?;
+    let mut outputs = Outputs::default();
+    (outputs.labels, outputs.decisions, outputs.probabilities) =
+        (labels.wanted(), decisions.wanted(), probabilities.wanted());
     let evaluator = Evaluator::new(&model, run)?;
     evaluator.predict_into(data.rows.matrix()?, outputs, run).map_err(|error| data.locate(error))?;
 
@@ -92,7 +93,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
 }
 
 fn check_probability(arguments: &Arguments, model: &Model, invocation: &Invocation<'_>) -> Result<()> {
-    let has_estimates = model.probabilities() > 0 || !model.parts().prob_a.is_empty();
+    let has_estimates = model.probability_count() > 0 || !model.parts().prob_a.is_empty();
     if arguments.probability && !has_estimates {
         let message = "the model has no probability estimates: train it with -b 1";
         return Err(Error::new(ErrorKind::InvalidArgument, message).at(arguments.model.display()));

@@ -24,6 +24,7 @@ const ATTEMPTS: u32 = 4;
 pub enum Command {
     /// Write a manifest of a folder's files into it
     Sign {
+        /// The folder to describe
         dir: PathBuf,
         /// The bytes in a block, such as 4096 or 64K
         #[arg(long, value_name = "B", default_value_t = DEFAULT_BLOCK_SIZE, value_parser = block_size)]
@@ -34,7 +35,9 @@ pub enum Command {
     },
     /// For files, print each block of B that A has, and its number in A; for folders, how much of each file
     Diff {
+        /// The file or folder that is at hand
         a: PathBuf,
+        /// The file or folder that is wanted
         b: PathBuf,
         /// The bytes in a block
         #[arg(long, value_name = "B", default_value_t = DEFAULT_BLOCK_SIZE, value_parser = block_size)]
@@ -45,8 +48,10 @@ pub enum Command {
     },
     /// Make DEST match a signed folder, fetching only the blocks that it lacks
     Pull {
+        /// A folder that `sync sign` has described, or its URL
         #[arg(value_name = "URL_OR_DIR")]
         source: String,
+        /// The folder to update or create
         dest: PathBuf,
         /// Ranges that are fetched at a time
         #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=256))]

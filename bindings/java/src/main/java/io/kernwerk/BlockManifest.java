@@ -137,9 +137,19 @@ public final class BlockManifest implements AutoCloseable {
         handle.run(this::describe);
     }
 
+    /** Describes a buffer, with the default block size and run. */
+    public static BlockManifest of(byte[] bytes) {
+        return of(bytes, 0, RunOptions.defaults());
+    }
+
     /** Describes a buffer. */
     public static BlockManifest of(byte[] bytes, int blockSize, RunOptions run) {
         return new BlockManifest(sign(null, bytes, blockSize, null, run));
+    }
+
+    /** Describes a file or all files below a folder, with the default block size and run. */
+    public static BlockManifest of(Path path) {
+        return of(path, 0, null, RunOptions.defaults());
     }
 
     /**
@@ -168,6 +178,11 @@ public final class BlockManifest implements AutoCloseable {
     /** Returns a message for each file or folder that was left out because it could not be read. */
     public List<String> unreadable() {
         return Collections.unmodifiableList(unreadable);
+    }
+
+    /** Like {@link #update(Path, Source, int, RunOptions)}, with 4 jobs and the default run. */
+    public long update(Path destination, Source source) {
+        return update(destination, source, 0, RunOptions.defaults());
     }
 
     /**

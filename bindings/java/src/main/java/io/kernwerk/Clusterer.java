@@ -65,6 +65,11 @@ public final class Clusterer implements AutoCloseable {
         this.run = run;
     }
 
+    /** Returns the clusterer that {@link #save} gave these bytes for, with the default run. */
+    public static Clusterer load(byte[] saved) {
+        return load(saved, RunOptions.defaults());
+    }
+
     /** Returns the clusterer that {@link #save} gave these bytes for. */
     public static Clusterer load(byte[] saved, RunOptions run) {
         return new Clusterer(restore(saved, run), run);

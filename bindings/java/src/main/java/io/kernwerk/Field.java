@@ -67,9 +67,9 @@ public final class Field implements AutoCloseable {
             return new Options(width, height, edges, count, walls);
         }
 
-        /** Returns a copy in which cells that hold -1 neither give, receive nor evaporate. */
-        public Options withWalls() {
-            return new Options(width, height, edges, neighbours, true);
+        /** Returns a copy with or without walls: cells that hold -1, and neither give, receive nor evaporate. */
+        public Options withWalls(boolean present) {
+            return new Options(width, height, edges, neighbours, present);
         }
     }
 
@@ -94,6 +94,11 @@ public final class Field implements AutoCloseable {
         /** Returns the sum. */
         public double sum() {
             return figures[2];
+        }
+
+        /** Returns the steps so far, with those that a cancelled call made. */
+        public long steps() {
+            return (long) figures[3];
         }
     }
 

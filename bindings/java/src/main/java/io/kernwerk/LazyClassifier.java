@@ -29,13 +29,13 @@ public final class LazyClassifier implements AutoCloseable {
     public static final class Params {
         private final double[] numbers;
 
-        /** Rules of up to 3 items that one training row supports, and the average score. */
-        public Params() {
-            this(new double[] {3, 1, 0, 0, 0});
-        }
-
         private Params(double[] numbers) {
             this.numbers = numbers;
+        }
+
+        /** Returns rules of up to 3 items that one training row supports, and the average score. */
+        public static Params defaults() {
+            return new Params(new double[] {3, 1, 0, 0, 0});
         }
 
         private Params with(int place, double value) {
@@ -74,6 +74,16 @@ public final class LazyClassifier implements AutoCloseable {
             return (int) numbers[0];
         }
 
+        /** Returns the fewest training rows that must have a rule's items and class. */
+        public int minCount() {
+            return (int) numbers[1];
+        }
+
+        /** Returns the share of rows that raises {@link #minCount}. */
+        public double minSupport() {
+            return numbers[2];
+        }
+
         /** Returns the lowest confidence. */
         public double minConf() {
             return numbers[3];
@@ -82,6 +92,27 @@ public final class LazyClassifier implements AutoCloseable {
         /** Returns the score. */
         public Score score() {
             return Score.values()[(int) numbers[4]];
+        }
+    }
+
+    /** The outcome of {@link LazyClassifier#tune}. */
+    public static final class Tuned {
+        private final Params params;
+        private final double accuracy;
+
+        private Tuned(double[] paramsAndAccuracy) {
+            params = new Params(Arrays.copyOf(paramsAndAccuracy, paramsAndAccuracy.length - 1));
+            accuracy = paramsAndAccuracy[paramsAndAccuracy.length - 1];
+        }
+
+        /** Returns the best parameters. */
+        public Params params() {
+            return params;
+        }
+
+        /** Returns their accuracy in the cross-validation, from 0 to 1. */
+        public double accuracy() {
+            return accuracy;
         }
     }
 
@@ -187,8 +218,8 @@ public final class LazyClassifier implements AutoCloseable {
     }
 
     /** Returns {@code start} with the rule length, confidence and score that do best in a cross-validation. */
-    public Params tune(Params start) {
-        return new Params(handle.call(address -> choose(address, start.numbers, run)));
+    public Tuned tune(Params start) {
+        return new Tuned(handle.call(address -> choose(address, start.numbers, run)));
     }
 
     @Override

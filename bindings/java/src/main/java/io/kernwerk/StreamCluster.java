@@ -116,6 +116,11 @@ public final class StreamCluster {
         }
     }
 
+    /** Clusters {@code stream} with the default run. */
+    public static Centres cluster(PointStream stream, Options options) {
+        return cluster(stream, options, RunOptions.defaults());
+    }
+
     /** Clusters {@code stream} as {@link #streamCluster} does, with a generator of its own. */
     public static Centres cluster(PointStream stream, Options options, RunOptions run) {
         return cluster(Objects.requireNonNull(stream, "stream"), 0, options.sizes, options.seed, run);

@@ -130,7 +130,7 @@ public final class SvmModel implements AutoCloseable {
         return handle.call(SvmModel::coefficientsOf);
     }
 
-    /** Returns each support vector's training row, from 0; none unless the model came from training. */
+    /** Returns each support vector's row in the input that made the model, from 0; none for a model that was loaded. */
     public int[] trainingRows() {
         return handle.call(SvmModel::trainingRowsOf);
     }

@@ -3,9 +3,10 @@ package io.kernwerk;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** How to train a support vector machine. Instances are immutable, and the values are checked when they are used. */
-public final class SvmParams implements Cloneable {
+public final class SvmParams {
     // The native library reads these by name. They change only in a fresh copy.
     private int task = SvmTask.C_SVC.ordinal();
     private SvmKernel kernel = SvmKernel.rbf(0);
@@ -89,15 +90,26 @@ public final class SvmParams implements Cloneable {
         return with(copy -> copy.seed = seed);
     }
 
-    /** Returns a copy in which C is multiplied by {@code weight} for the class {@code label}. */
+    /** Returns a copy in which C is multiplied by {@code weight} for the class {@code label}, instead of an earlier weight. */
     public SvmParams withClassWeight(int label, double weight) {
-        int count = weightedLabels.length;
+        int known = weightedLabels.length;
+        int place = IntStream.range(0, known).filter(at -> weightedLabels[at] == label).findFirst().orElse(known);
         return with(copy -> {
-            copy.weightedLabels = Arrays.copyOf(weightedLabels, count + 1);
-            copy.classWeights = Arrays.copyOf(classWeights, count + 1);
-            copy.weightedLabels[count] = label;
-            copy.classWeights[count] = weight;
+            copy.weightedLabels = Arrays.copyOf(weightedLabels, Math.max(known, place + 1));
+            copy.classWeights = Arrays.copyOf(classWeights, Math.max(known, place + 1));
+            copy.weightedLabels[place] = label;
+            copy.classWeights[place] = weight;
         });
+    }
+
+    /** Returns the kernel. */
+    public SvmKernel kernel() {
+        return kernel;
+    }
+
+    /** Returns the cost of an error. */
+    public double c() {
+        return c;
     }
 
     SvmParams withGamma(double gamma) {
@@ -105,12 +117,22 @@ public final class SvmParams implements Cloneable {
     }
 
     private SvmParams with(Consumer<SvmParams> change) {
-        try {
-            SvmParams copy = (SvmParams) clone();
-            change.accept(copy);
-            return copy;
-        } catch (CloneNotSupportedException impossible) {
-            throw new AssertionError(impossible);
-        }
+        SvmParams copy = new SvmParams();
+        copy.task = task;
+        copy.kernel = kernel;
+        copy.c = c;
+        copy.nu = nu;
+        copy.epsilon = epsilon;
+        copy.tolerance = tolerance;
+        copy.shrinking = shrinking;
+        copy.probability = probability;
+        copy.oneAgainstRest = oneAgainstRest;
+        copy.weightedLabels = weightedLabels;
+        copy.classWeights = classWeights;
+        copy.cacheBytes = cacheBytes;
+        copy.maxIterations = maxIterations;
+        copy.seed = seed;
+        change.accept(copy);
+        return copy;
     }
 }

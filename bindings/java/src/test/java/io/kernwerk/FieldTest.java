@@ -46,7 +46,7 @@ class FieldTest {
 
     @OnBothBackends
     void theBufferTakesPartInStepsAndOutlivesTheField(Backend backend) {
-        Field field = new Field(new Field.Options(300, 200).withNeighbours(4).withWalls(), backend.run());
+        Field field = new Field(new Field.Options(300, 200).withNeighbours(4).withWalls(true), backend.run());
         field.deposit(XS, YS, new float[] {64}, 1);
         FloatBuffer cells = field.cells();
         cells.put(302, -1);

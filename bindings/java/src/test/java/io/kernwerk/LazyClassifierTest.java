@@ -11,7 +11,7 @@ class LazyClassifierTest {
     void addsPredictsExplainsAndTunes(Backend backend) {
         try (LazyClassifier classifier = new LazyClassifier(backend.run())) {
             List<String> row = List.of("\uD83C\uDF1E", "calm");
-            LazyClassifier.Params params = new LazyClassifier.Params().withScore(LazyClassifier.Score.SUM);
+            LazyClassifier.Params params = LazyClassifier.Params.defaults().withScore(LazyClassifier.Score.SUM);
             classifier.add(List.of(row, List.of("rain", "calm")), 1, 0);
             classifier.add(List.of(row, List.of("rain")), 1, 0);
             LazyClassifier.Predictions found = classifier.predict(List.of(List.of("rain"), row), params);
@@ -21,7 +21,9 @@ class LazyClassifierTest {
             assertArrayEquals(new double[] {1.0 / 3, 8.0 / 3}, found.points(1), 1e-9);
             assertArrayEquals(new double[] {1, 0}, found.probabilities(0));
             assertEquals(row, classifier.explain(row, 1, 2, params).get(1).items());
-            assertEquals(1, classifier.tune(params).maxItems());
+            LazyClassifier.Tuned tuned = classifier.tune(params);
+            assertEquals(1, tuned.params().maxItems());
+            assertEquals(1.0, tuned.accuracy());
             assertThrows(IllegalArgumentException.class, () -> classifier.add(List.of(row), -1));
         }
     }

@@ -58,7 +58,7 @@ class LifetimeTest {
 
     private static void classify(LazyClassifier classifier) {
         classifier.add(ITEMS, 0, 1);
-        classifier.predict(ITEMS, new LazyClassifier.Params());
+        classifier.predict(ITEMS, LazyClassifier.Params.defaults());
     }
 
     private static void cluster(Clusterer clusterer) {

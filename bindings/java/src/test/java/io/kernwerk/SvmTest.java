@@ -121,7 +121,7 @@ class SvmTest {
 
     @OnBothBackends
     void weightsAndTasksReachTheSolver(Backend on) {
-        try (SvmModel model = Svm.train(TWO_POINTS.withWeights(0.125, 3), LINEAR.withClassWeight(1, 0.5), on.run())) {
+        try (SvmModel model = Svm.train(TWO_POINTS.withWeights(0.125, 3), LINEAR.withClassWeight(1, 7).withClassWeight(1, 0.5), on.run())) {
             assertEquals(0.0625, model.coefficients()[0]);
         }
         try (SvmModel model = Svm.train(TWO_POINTS, LINEAR.withTask(SvmTask.EPSILON_SVR).withEpsilon(0.25), on.run());
