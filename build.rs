@@ -18,7 +18,8 @@ fn main() {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
         // A plain build has no soname, so that programs linked in target/release need no second name for the file.
         if let Some(soname) = setting("KERNWERK_SONAME") {
-            println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,{soname}");
+            // Cargo would hand a `cdylib-link-arg` on to the libraries that depend on this crate.
+            println!("cargo::rustc-link-arg=-Wl,-soname,{soname}");
         }
     }
 }

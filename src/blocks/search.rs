@@ -76,6 +76,7 @@ impl<'a> Wanted<'a> {
         let (leaving, step) = (MULTIPLIER.wrapping_pow(window as u32), STRETCH.max(4 * window));
         let (mut tried, mut failures, mut is_found) =
             (vec![0; 1 << REMEMBERED_BITS], memory::zeroed::<u8>(sorted.len())?, memory::filled(sorted.len(), false)?);
+        memory::expect(2 * size_of::<(usize, u64)>() * sorted.len())?;
         let (mut found, mut room, mut wasted, mut last) = (Vec::new(), Vec::new(), 0, (!sorted[0].0, None));
         for start in (first..end).step_by(step) {
             let count = (end - start).min(step as u64) as usize;
@@ -143,6 +144,7 @@ pub(super) fn search(
         if places == 0 || !blocks.clone().any(&is_wanted) {
             continue;
         }
+        memory::expect(2 * size_of::<(u32, usize)>() * blocks.len())?;
         let wanted = Wanted::new(signature, window, blocks.filter(|&block| is_wanted(block)))?;
         // Cut by size alone, so that the budget falls the same way on any number of threads.
         let part = places.div_ceil(32).max(16 << 20);

@@ -29,6 +29,8 @@ pub fn write_png(
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&values.iter().flat_map(colour).collect::<Vec<_>>())?;
+    let mut rows = writer.stream_writer()?;
+    values.chunks(1 << 14).try_for_each(|part| rows.write_all(&part.iter().flat_map(colour).collect::<Vec<_>>()))?;
+    rows.finish()?;
     Ok(writer.finish()?)
 }

@@ -50,10 +50,11 @@ impl Rows {
             return Ok(known);
         }
         ensure!(self.names.len() < 1 << 31, Limit, "there are 2^31 different items or more");
-        memory::reserve(&mut self.names, 1)?;
-        self.numbers.insert(name.into(), self.names.len() as u32);
-        self.names.push(name.into());
-        Ok(self.names.len() as u32 - 1)
+        let number = self.names.len() as u32;
+        memory::reserve_entry(&mut self.numbers)?;
+        memory::push(&mut self.names, name.into())?;
+        self.numbers.insert(name.into(), number);
+        Ok(number)
     }
 
     pub(crate) fn push_numbers(&mut self, numbers: &mut Vec<u32>) -> Result<()> {
@@ -84,6 +85,7 @@ impl Rows {
 
     /// These rows, with the same numbers for their items.
     pub(super) fn select(&self, rows: impl Iterator<Item = usize>) -> Result<Self> {
+        memory::expect(self.names.iter().map(|name| 2 * name.len() + 128).sum())?;
         let mut chosen = Self { names: self.names.clone(), numbers: self.numbers.clone(), ..Self::default() };
         rows.into_iter().try_for_each(|row| chosen.push_numbers(&mut self.row(row).to_vec()))?;
         Ok(chosen)

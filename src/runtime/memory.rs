@@ -1,6 +1,7 @@
 //! Host allocations whose size a caller decides. They fail with an error, where `vec!` would abort the host.
 
 use std::{
+    hash::Hash,
     marker::PhantomData,
     ops::{Deref, DerefMut},
 };
@@ -11,6 +12,8 @@ use crate::{Error, Result, error::error};
 
 /// From this size on, huge pages save more in page faults than the request for them costs.
 const HUGE_PAGES_FROM: usize = 4 << 20;
+/// What the allocations of a fixed size may take between two checks.
+const SMALL_CHANGE: usize = 2 << 20;
 
 fn refused<T>(len: usize) -> Error {
     error!(OutOfMemory, "cannot allocate {} bytes of host memory", len as u128 * size_of::<T>() as u128)
@@ -24,6 +27,31 @@ pub(crate) fn area(rows: usize, columns: usize) -> Result<usize> {
 /// Makes room for `additional` more elements.
 pub(crate) fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
     vector.try_reserve(additional).map_err(|_| refused::<T>(vector.len().saturating_add(additional)))
+}
+
+/// Fails unless `bytes` could be had now. It goes before work that takes about as much in many ordinary allocations.
+pub(crate) fn expect(bytes: usize) -> Result<()> {
+    let (mut trial, bytes) = (Vec::<u8>::new(), bytes.saturating_add(SMALL_CHANGE));
+    trial.try_reserve_exact(bytes).map_err(|_| refused::<u8>(bytes))?;
+    std::hint::black_box(&trial);
+    Ok(())
+}
+
+/// Appends a value that may own small allocations, and now and then makes sure of room for more of those.
+pub(crate) fn push<T>(vector: &mut Vec<T>, value: T) -> Result<()> {
+    if vector.len() == vector.capacity() || vector.len().is_multiple_of(1024) {
+        reserve(vector, 1).and_then(|()| expect(0))?;
+    }
+    vector.push(value);
+    Ok(())
+}
+
+/// Makes room for one more entry.
+pub(crate) fn reserve_entry<K: Eq + Hash, V>(map: &mut foldhash::HashMap<K, V>) -> Result<()> {
+    if map.len() == map.capacity() {
+        map.try_reserve(1).map_err(|_| refused::<(K, V)>(2 * map.len())).and_then(|()| expect(0))?;
+    }
+    Ok(())
 }
 
 /// An empty vector with room for `len` elements.

@@ -106,7 +106,9 @@ impl<'a> Formulation<'a> {
         let objective = terms.map(|((alpha, gradient), linear)| alpha * (gradient + linear)).sum::<f64>() / 2.0;
         let [positive, negative] = [1, -1].map(|sign| threshold(dual, solution, |other| !dual.nu || other == sign));
         let (rho, margin) = ((positive + negative) / 2.0, (positive - negative) / 2.0);
-        let scale = if task == Task::NuSvc { 1.0 / margin.abs().max(1e-12) } else { 1.0 };
+        // An indefinite kernel can give a negative margin, which turns the function round. Mere rounding must not.
+        let divisor = if margin < -self.params.tolerance { margin } else { margin.abs().max(1e-12) };
+        let scale = if task == Task::NuSvc { 1.0 / divisor } else { 1.0 };
 
         let (mut function, mut size) = (Function::default(), 0.0);
         let rows = dual.distinct_rows();

@@ -12,10 +12,16 @@ use super::{
     space::{Accuracy, Space},
     survey::Survey,
 };
-use crate::{Result, Run, error::ensure, runtime::Workers};
+use crate::{
+    Result, Run,
+    error::ensure,
+    runtime::{Workers, memory},
+};
 
 /// The most variables and held-out rows in a batch.
 const BATCH_SIZE: usize = 1 << 24;
+/// About the most host memory that stating or solving a dual takes.
+const BYTES_PER_VARIABLE: usize = 96;
 
 fn training_seconds(rows: usize, non_zeros: usize) -> f64 {
     2e-10 * rows as f64 * (non_zeros as f64 + 20.0 * rows as f64)
@@ -153,6 +159,7 @@ impl Session<'_> {
             let Spec { tag, sides, held_out } = spec?;
             let mut last_c = None;
             for &c_index in &ascending {
+                memory::expect(BYTES_PER_VARIABLE * (sides[0].len() + sides[1].len()))?;
                 let mut function = Function::default();
                 let dual =
                     self.formulation.dual(&sides, cs[c_index]).map_err(|value| function.fit.rho = 0.0 - value).ok();
@@ -186,6 +193,7 @@ impl Session<'_> {
         let end = (self.fitted as f64 / self.expected.max(self.fitted).max(1) as f64 * 0.999).max(start);
         self.share_done = end;
 
+        memory::expect(BYTES_PER_VARIABLE * duals.iter().map(|dual| dual.rows.len()).sum::<usize>())?;
         let solutions =
             self.trainer.solve(&self.kernel, &duals, &settings, &|share| run.report(start + share * (end - start)))?;
         let formulation = self.formulation;

@@ -1,5 +1,7 @@
 //! The unit of a summary: the exact moments of some rows, and one of them as an example.
 
+use crate::{Result, runtime::memory};
+
 /// Stands for a set of weighted rows. Their cost at any centre `c` is exactly
 /// `scatter + weight * |mean - c|²`.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +15,11 @@ pub(super) struct Cell {
     pub example: Box<[f32]>,
     /// The cluster that the cell was last found to be in.
     pub group: u32,
+}
+
+/// Fails unless there is memory to work on so many cells, which takes about two more copies of each.
+pub(super) fn expect_room(cells: usize, dim: usize) -> Result<()> {
+    memory::expect(memory::area(cells, 2 * (size_of::<Cell>() + 12 * dim + 32))?)
 }
 
 impl Cell {

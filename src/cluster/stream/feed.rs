@@ -3,6 +3,7 @@
 use super::{
     backend::{Backend, first_bad_row},
     block::{Block, Host},
+    cell::expect_room,
     engine::{Engine, bad_value},
 };
 use crate::{
@@ -25,6 +26,9 @@ pub(super) trait Sink: Clone {
 
     /// About how many centres each point is compared with.
     fn centres(&self) -> usize;
+
+    /// About the most cells that it has while it takes a block.
+    fn most_cells(&self) -> usize;
 
     /// Takes a block that the back end has loaded. If the back end fails, nothing has changed.
     fn take(&mut self, backend: &mut dyn Backend, block: Block<'_>, host: Host<'_>) -> Result<()>;
@@ -108,10 +112,12 @@ impl<S: Sink> Feed<S> {
     }
 
     fn with_blocks(&self, engine: &mut Engine, blocks: &[Block<'_>], first_row: u64, run: &Run<'_>) -> Result<S> {
+        expect_room(self.sink.most_cells(), self.waiting.dim)?;
         let (mut sink, workers) = (self.sink.clone(), engine.workers);
         engine.for_each_block(blocks, sink.centres(), first_row, |backend, index| {
             let carry_on = &|| run.report(index as f64 / blocks.len() as f64);
             carry_on()?;
+            expect_room(sink.most_cells(), self.waiting.dim)?;
             sink.take(backend, blocks[index], Host { workers, carry_on })
         })?;
         Ok(sink)

@@ -207,6 +207,7 @@ impl Clusterer {
         if waiting.points.len() >= self.options().first_block_rows() {
             return self.stream.drained(&mut self.engine, run);
         }
+        cell::expect_room(self.stream.sink.cells.len() + waiting.points.len(), waiting.points.dim)?;
         let mut summary = self.stream.sink.clone();
         summary.take_exactly(waiting, self.engine.workers);
         Ok(summary)

@@ -33,6 +33,10 @@ impl Sink for Pass {
         self.block_rows
     }
 
+    fn most_cells(&self) -> usize {
+        2 * self.clusters.len()
+    }
+
     fn centres(&self) -> usize {
         self.clusters.len()
     }

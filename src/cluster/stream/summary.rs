@@ -8,7 +8,7 @@ use super::{
     Options,
     backend::{Backend, Choices},
     block::{Block, Host},
-    cell::{Cell, positions},
+    cell::{Cell, expect_room, positions},
     feed::Sink,
     kmeans::{self, Effort},
     lloyd::{Fit, Problem},
@@ -71,6 +71,7 @@ impl Summary {
 
     /// The best clustering of the cells found with `k` centres, starting from `warm` if that has as many.
     pub fn solve(&self, k: usize, warm: &[f32], effort: Effort, host: Host<'_>) -> Result<Fit> {
+        expect_room(self.cells.len(), self.options.dim)?;
         solve_cells(self.cells.iter(), k, warm, effort, &mut Random::at(self.options.seed, self.rows), host)
     }
 
@@ -217,6 +218,10 @@ impl Sink for Summary {
     /// Blocks double, so that the cells settle early, when that is cheap.
     fn block_rows(&self, first_row: u64) -> usize {
         first_row.clamp(self.options.first_block_rows() as u64, self.options.largest_block_rows() as u64) as usize
+    }
+
+    fn most_cells(&self) -> usize {
+        self.cells.len() + self.options.cells()
     }
 
     fn centres(&self) -> usize {

@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, io::Read};
 pub use table::TableOptions;
 
 use super::{Source, text, unreadable};
-use crate::{Result, error::ensure, lac::Rows};
+use crate::{Result, error::ensure, lac::Rows, runtime::memory};
 
 const CLASS_KEY: &str = "CLASS=";
 
@@ -75,7 +75,7 @@ fn read_lines(text: &[u8], needs_class: bool) -> Result<Labelled> {
             InvalidData,
             "line {line} looks like CSV, but the training rows are not"
         );
-        read.classes.push(class.map(|class| (*class).to_owned()));
+        memory::push(&mut read.classes, class.map(|class| (*class).to_owned()))?;
     }
     Ok(read)
 }

@@ -10,6 +10,7 @@ use crate::{
         csv::{Record, Table, is_missing},
         text,
     },
+    runtime::memory,
 };
 
 /// A column of whole numbers with no more values than this is taken as codes, and not binned.
@@ -58,15 +59,16 @@ impl Columns {
         let (mut table, mut record, mut lines) = (Table::open(text)?, Record::default(), Vec::new());
         let mut columns: Vec<Column> = (0..table.columns).map(|_| Column::default()).collect();
         while table.next(&mut record)? {
-            lines.push(record.line);
+            memory::push(&mut lines, record.line)?;
             for (Column { values, known, cells }, field) in columns.iter_mut().zip(record.fields()) {
-                cells.push(known.get(field).copied().unwrap_or_else(|| {
-                    values.push((
-                        text::to_string(field).into_owned(),
-                        table.number(field).filter(|number| number.is_finite()),
-                    ));
-                    *known.entry(field.to_vec()).or_insert(values.len() as u32 - 1)
-                }));
+                let index = known.get(field).copied().unwrap_or(values.len() as u32);
+                if index as usize == values.len() {
+                    let number = table.number(field).filter(|number| number.is_finite());
+                    memory::push(values, (text::to_string(field).into_owned(), number))?;
+                    memory::reserve_entry(known)?;
+                    known.insert(field.to_vec(), index);
+                }
+                memory::push(cells, index)?;
             }
         }
         Ok(Self { columns, lines, first: 0 })
@@ -92,6 +94,7 @@ impl Columns {
         let (mut labelled, mut items) = (Labelled::default(), Vec::new());
         for (at, encoder) in encoders {
             let column = &self.columns[*at];
+            memory::expect(16 * column.values.len())?;
             let mut item = |(index, value): (usize, &(String, Option<f64>))| match encoder.item(value, skip_missing) {
                 Ok(name) => name.map(|name| labelled.rows.number(&name)).transpose(),
                 Err(error) => {
@@ -105,9 +108,8 @@ impl Columns {
             labelled
                 .rows
                 .push_numbers(&mut items.iter().filter_map(|(cells, items)| items[cells[row] as usize]).collect())?;
-            labelled.classes.push(
-                class.map(|class| self.columns[class].value(row).0.clone()).filter(|name| !matches!(&**name, "" | "?")),
-            );
+            let name = class.map(|class| self.columns[class].value(row).0.clone());
+            memory::push(&mut labelled.classes, name.filter(|name| !matches!(&**name, "" | "?")))?;
         }
         Ok(labelled)
     }
@@ -180,6 +182,7 @@ pub(super) fn read(texts: [&[u8]; 2], files: [&str; 2], options: &TableOptions) 
     let class =
         class.ok_or_else(|| error!(InvalidArgument, "{file} has no column {wanted:?}; it has {}", names.join(", ")))?;
 
+    memory::expect(64 * training.lines.len())?;
     let encoder =
         |at: usize| (at, Encoder::new(names[at].clone(), &training, &training.columns[at], &training.columns[class]));
     let encoders: Vec<_> = (0..count).filter(|&at| at != class).map(encoder).collect();

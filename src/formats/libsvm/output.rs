@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::number::push_integer;
-use crate::runtime::Workers;
+use crate::runtime::{Workers, memory};
 
 /// Numbers in one task's share of the lines.
 const TASK_NUMBERS: usize = 16 << 10;
@@ -20,6 +20,8 @@ pub fn write_lines(
 ) -> io::Result<()> {
     let task_lines = TASK_NUMBERS.div_ceil(numbers / lines.max(1) + 1);
     let mut buffers = vec![Vec::new(); TASKS_AT_ONCE.min(lines.div_ceil(task_lines))];
+    // A number takes up to 32 bytes with its index, and a buffer grows by doubling.
+    memory::expect(64 * numbers.min(TASK_NUMBERS * TASKS_AT_ONCE)).map_err(|_| io::ErrorKind::OutOfMemory)?;
     for first in (0..lines).step_by(task_lines * TASKS_AT_ONCE) {
         workers.for_each_item(&mut buffers, |task, slot| {
             // Neighbouring slots share a cache line, so the buffer grows elsewhere.

@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+# Under any cap on memory, each command ends with its result or with a message, and never aborts.
+set -euo pipefail
+python3 tests/interop/memory.py "$KERNWERK_RELEASE/kernwerk"
