@@ -69,7 +69,7 @@ define add_to_repository
 endef
 
 package-java: package-native $(JAVA_TOOLS)
-	rm -rf $(PACKAGES)/maven
+	rm -rf $(PACKAGES)/maven bindings/*/target/{apidocs,maven-javadoc-plugin-stale-data.txt}
 	$(MVN) --quiet --file bindings $(MAVEN_PACKAGING)
 	$(call add_to_repository,bindings/java,kernwerk)
 	$(call add_to_repository,bindings/spark,kernwerk-spark)

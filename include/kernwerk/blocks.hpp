@@ -85,7 +85,7 @@ public:
         const auto fetch = [](void* user, const char* path, std::uint64_t offset, std::uint8_t* room, std::size_t length) noexcept -> std::int64_t {
             auto& self = *static_cast<context*>(user);
             try {
-                return self.from(path, offset, {room, length});
+                return static_cast<std::int64_t>(self.from(path, offset, {room, length}));
             } catch (...) {
                 const std::lock_guard<std::mutex> held(self.lock);
                 self.thrown = std::current_exception();

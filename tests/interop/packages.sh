@@ -49,7 +49,7 @@ old=$KERNWERK_TOOLS/packaging/x86_64-conda-linux-gnu/sysroot/lib64
 for file in $library moved/lib/kernwerk/libsvm/libsvm.so moved/bin/kernwerk; do
     newest=$(readelf --version-info $file | grep -oE 'GLIBC_[0-9.]+' | sort --version-sort | tail -n 1)
     printf '%s\n' "$newest" GLIBC_2.28 | sort --version-sort --check
-    grep -c -F -e "$checkout" -e "$HOME/.cargo" $file && exit 1
+    grep -q -F -e "$checkout" -e "$HOME/.cargo" $file && exit 1
 done
 [ "$("$old/ld-2.28.so" --library-path "$old:$KERNWERK_TOOLS/packaging/lib" moved/bin/kernwerk nqueens 8)" = 92 ]
 python3 "$checkout/tests/driver/machine_code.py" moved/bin/kernwerk $library
@@ -79,7 +79,7 @@ rmdir unpacked
 
 holds() { python3 -c 'import sys, zipfile; [zipfile.ZipFile(sys.argv[1]).getinfo(name) for name in sys.argv[2:]]' "$@"; }
 holds "$packages/maven/io/kernwerk/kernwerk/$version/kernwerk-$version-sources.jar" io/kernwerk/Svm.java
-holds "$packages/maven/io/kernwerk/kernwerk/$version/kernwerk-$version-javadoc.jar" io/kernwerk/Svm.html
+holds "$packages/maven/io/kernwerk/kernwerk/$version/kernwerk-$version-javadoc.jar" io.kernwerk/io/kernwerk/Svm.html
 
 echo "== .NET"
 holds "$packages/nuget/Kernwerk.$version.nupkg" lib/{net8.0,netstandard2.0}/Kernwerk.{dll,xml}
