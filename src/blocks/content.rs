@@ -44,4 +44,15 @@ impl<'a> Content<'a> {
             }
         }
     }
+
+    /// What [`bytes`](Self::bytes) gave for the same arguments, without reading again.
+    pub fn bytes_read<'b>(self, offset: u64, count: usize, room: &'b [u8]) -> &'b [u8]
+    where
+        'a: 'b,
+    {
+        match self {
+            Self::Memory(bytes) => &bytes[offset as usize..][..count],
+            Self::File { .. } => room,
+        }
+    }
 }

@@ -13,7 +13,8 @@ use super::{
     content::{self, Content},
     permissions,
     search::search,
-    signature::{Advance, Signature, hash, whole_hash},
+    sha512::hash,
+    signature::{Advance, Signature, whole_hash},
 };
 use crate::{Error, Result, error::ensure, formats::positioned::write_at, runtime::Workers};
 

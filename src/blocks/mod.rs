@@ -12,6 +12,7 @@ mod content;
 mod draft;
 mod permissions;
 mod search;
+mod sha512;
 mod signature;
 mod stored;
 mod update;

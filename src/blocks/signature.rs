@@ -1,18 +1,22 @@
 //! The checksums of a file and of its blocks.
 
-use std::{collections::HashMap, ops::Range, sync::Mutex};
+use std::{collections::HashMap, ops::Range, sync::OnceLock};
 
 use bytemuck::{Pod, Zeroable};
-use sha2::{Digest, Sha512};
 
-use super::content::Content;
+use super::{
+    content::Content,
+    sha512::{Hasher, hash, hash_quarters},
+};
 use crate::{
     Result,
-    runtime::{Workers, lock, memory},
+    runtime::{Workers, memory},
 };
 
 /// Bytes that are read at a time, unless a block has more.
 pub(super) const STRETCH: usize = 1 << 18;
+/// What is read ahead of the whole hash. Two batches should stay in the cache.
+const BATCH_BYTES: usize = 2 << 20;
 
 /// A SHA-512.
 pub type Hash = [u8; 64];
@@ -42,18 +46,14 @@ pub(super) fn padding(count: usize) -> Vec<u8> {
     (1..=count).map(|at| at as u8).collect()
 }
 
-pub(super) fn hash(bytes: &[u8]) -> Hash {
-    Sha512::digest(bytes).into()
-}
-
 pub(super) fn whole_hash(content: Content, advance: Advance) -> Result<Hash> {
-    let (mut context, mut room) = (Sha512::new(), Vec::new());
+    let (mut context, mut room) = (Hasher::new(), Vec::new());
     for offset in (0..content.len()).step_by(STRETCH) {
         let bytes = content.bytes(offset, (content.len() - offset).min(STRETCH as u64) as usize, &mut room)?;
         context.update(bytes);
         advance(bytes.len() as u64)?;
     }
-    Ok(context.finalize().into())
+    Ok(context.finish())
 }
 
 impl Block {
@@ -61,6 +61,16 @@ impl Block {
         match block_size - bytes.len() {
             0 => Self { weak: weak(bytes), hash: hash(bytes) },
             missing => Self::of(&[bytes, &padding(missing)].concat(), block_size),
+        }
+    }
+
+    fn fill(blocks: &mut [Self], bytes: &[u8], block_size: usize) {
+        for (blocks, bytes) in blocks.chunks_mut(4).zip(bytes.chunks(4 * block_size)) {
+            let hashes = (bytes.len() == 4 * block_size).then(|| hash_quarters(bytes));
+            for (at, bytes) in bytes.chunks(block_size).enumerate() {
+                blocks[at] =
+                    hashes.map_or_else(|| Self::of(bytes, block_size), |all| Self { weak: weak(bytes), hash: all[at] });
+            }
         }
     }
 }
@@ -83,36 +93,50 @@ pub struct Signature {
     pub blocks: Vec<Block>,
 }
 
+enum Task<'a> {
+    Hash(&'a mut Hasher),
+    Sign(&'a mut [Block], &'a mut Vec<u8>),
+}
+
 impl Signature {
-    /// One thread takes the whole hash, which is serial, while the others take the blocks'.
+    /// One thread takes the whole hash, which is serial, while the others read the next batch and take its blocks'.
     pub(super) fn of(content: Content, block_size: usize, workers: Workers, advance: Advance) -> Result<Self> {
-        let (length, per_task) = (content.len(), (STRETCH / block_size).max(1));
+        let (length, per_task) =
+            (content.len(), (STRETCH / 2 / block_size).max(if block_size <= BATCH_BYTES { 4 } else { 1 }));
         let mut blocks = memory::zeroed::<Block>(length.div_ceil(block_size as u64) as usize)?;
-        let (whole, rooms) = (Mutex::new(Ok([0; 64])), Mutex::new(Vec::new()));
-        let failure = std::sync::OnceLock::new();
-        let sign = |first: usize, blocks: &mut [Block]| {
-            let (offset, mut room) = (first as u64 * block_size as u64, lock(&rooms).pop().unwrap_or_default());
-            let bytes =
-                content.bytes(offset, (length - offset).min((blocks.len() * block_size) as u64) as usize, &mut room)?;
-            blocks
-                .iter_mut()
-                .zip(bytes.chunks(block_size))
-                .for_each(|(block, bytes)| *block = Block::of(bytes, block_size));
-            lock(&rooms).push(room);
-            advance(0)
+        let (task_bytes, tasks) = (per_task * block_size, (BATCH_BYTES / (per_task * block_size)).max(1));
+        let stretch = |task: usize| {
+            let offset = task as u64 * task_bytes as u64;
+            (offset, (length - offset).min(task_bytes as u64) as usize)
         };
         let workers = workers.at_most(length.div_ceil(STRETCH as u64) as usize);
-        workers.for_each_item([None].into_iter().chain(blocks.chunks_mut(per_task).map(Some)), |task, blocks| {
-            match blocks {
-                None => *lock(&whole) = whole_hash(content, advance),
-                Some(blocks) if failure.get().is_none() => {
-                    sign((task - 1) * per_task, blocks).unwrap_or_else(|error| _ = failure.set(error))
-                }
-                Some(_) => {}
-            }
-        });
-        let hash = failure.into_inner().map_or_else(|| lock(&whole).clone(), Err)?;
-        Ok(Self { path: String::new(), length, block_size, executable: false, hash, blocks })
+        let (mut whole, failure) = (Hasher::new(), OnceLock::new());
+        let (mut hashed_rooms, mut read_rooms, mut ready) = (vec![Vec::new(); tasks], vec![Vec::new(); tasks], 0..0);
+        for batch in blocks.chunks_mut(tasks * per_task).chain([&mut [][..]]) {
+            let next = ready.end..ready.end + batch.len().div_ceil(per_task);
+            let parts = batch.chunks_mut(per_task).zip(&mut read_rooms).map(|(blocks, room)| Task::Sign(blocks, room));
+            workers.for_each_item([Task::Hash(&mut whole)].into_iter().chain(parts), |at, task| {
+                let outcome = match task {
+                    Task::Hash(whole) => {
+                        ready.clone().map(stretch).zip(&hashed_rooms).try_for_each(|((offset, count), room)| {
+                            whole.update(content.bytes_read(offset, count, room));
+                            advance(count as u64)
+                        })
+                    }
+                    Task::Sign(blocks, room) => {
+                        let (offset, count) = stretch(next.start + at - 1);
+                        content.bytes(offset, count, room).and_then(|bytes| {
+                            Block::fill(blocks, bytes, block_size);
+                            advance(0)
+                        })
+                    }
+                };
+                outcome.unwrap_or_else(|error| _ = failure.set(error));
+            });
+            failure.get().cloned().map_or(Ok(()), Err)?;
+            (hashed_rooms, read_rooms, ready) = (read_rooms, hashed_rooms, next);
+        }
+        Ok(Self { path: String::new(), length, block_size, executable: false, hash: whole.finish(), blocks })
     }
 
     /// Where some blocks lie.
@@ -135,6 +159,7 @@ impl Signature {
             InvalidArgument,
             "the block sizes are {own} and {theirs}, but must be the same"
         );
+        memory::expect(64 * self.blocks.len())?;
         let lowest: HashMap<_, _> =
             self.blocks.iter().enumerate().rev().map(|(number, block)| (block, number as u64)).collect();
         Ok(other.blocks.iter().map(|block| lowest.get(block).copied()).collect())

@@ -2,7 +2,8 @@
 
 use super::{
     Manifest, OWN_PREFIX, check_block_size,
-    signature::{Block, Hash, Signature, hash},
+    sha512::hash,
+    signature::{Block, Hash, Signature},
 };
 use crate::{
     Result,
