@@ -54,11 +54,10 @@ impl Rule {
             }
         }
         let totals = zip(values, received, |value, received| flush(flush(flush(value) - self.given(value)) + received));
-        zip(
-            values,
-            totals,
-            |value, total| if value == self.grid.wall { value } else { flush((-total).mul_add(evaporation, total)) },
-        )
+        // Giving a wall its own value back would become a masked store, which is slow on AMD's processors.
+        zip(values, totals, |value, total| {
+            if value == self.grid.wall { self.grid.wall } else { flush((-total).mul_add(evaporation, total)) }
+        })
     }
 
     /// For `cells` that have a neighbour on each side, where the rows of shares start one cell before them.
