@@ -4,6 +4,7 @@ It needs numpy, scikit-learn and torch. The points are 128-dimensional overlappi
 """
 
 import ctypes
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -65,10 +66,13 @@ def mini_batch(points: Array) -> Array:
     return model.cluster_centers_
 
 
-def report(name: str, points: Array, method: Callable[[Array], Array], repeats: int = 1) -> None:
-    start = time.perf_counter()
-    centres = method(points)
-    seconds = time.perf_counter() - start
+def report(name: str, points: Array, method: Callable[[Array], Array], repeats: int = 1, runs: int = 1) -> None:
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        centres = method(points)
+        times.append(time.perf_counter() - start)
+    seconds = statistics.median(times)
     rate = (
         f"{repeats * len(points) / seconds / 1e6:6.1f} M points/s {repeats * points.nbytes / seconds / 1e9:5.1f} GB/s"
     )
@@ -79,7 +83,7 @@ def main() -> None:
     points = blobs(int(sys.argv[2]) if len(sys.argv) > 2 else 10_000_000)
     kernwerk(points[:20_000])
     lloyd(points[:20_000])
-    report("kernwerk", points, kernwerk)
+    report("kernwerk", points, kernwerk, runs=5)
     report("kernwerk, ten times the points", points, lambda points: kernwerk(points, repeats=10), 10)
     report("kernwerk, k = 1000 under 2 GiB", points, lambda points: kernwerk(points, 1000, memory_limit=2 << 30))
     report("PyTorch, 20 Lloyd steps", points, lloyd)
