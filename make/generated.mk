@@ -3,7 +3,7 @@
 KERNELS := $(wildcard kernels/*/*.cu)
 COMPILE_KERNELS = $(PYTHON) scripts/compile_kernel.py $(NVCC)
 GENERATE_HEADERS := cargo run --quiet --locked -p kernwerk-headers --example headers --
-DRAW_CHART := $(PYTHON) scripts/speed_chart.py docs/performance.md
+DRAW_CHART := $(PYTHON) scripts/speed_chart.py README.md
 
 .PHONY: kernels headers chart check-generated
 

@@ -1,4 +1,4 @@
-"""speed_chart.py PAGE: draws the first table of docs/performance.md as SVG on stdout."""
+"""speed_chart.py PAGE: draws the first table of the README as SVG on stdout."""
 
 import itertools
 import math
