@@ -8,7 +8,6 @@ use crate::{
     runtime::{
         Gpu,
         cuda::{Argument, Buffer, DevicePtr, Kernel, Launch, LockedPages, Module, Pinned, module},
-        simd::vectorized,
     },
 };
 
@@ -25,14 +24,6 @@ const THREADS: usize = 128;
 /// A block of `apply_changes`.
 const CHANGE_THREADS: usize = 512;
 
-vectorized! {
-    fn pair_up(changes: &mut [Change], places: &[u32], values: &[f32], kind: u32) {
-        for (change, (&place, &value)) in changes.iter_mut().zip(places.iter().zip(values)) {
-            *change = Change { cell: place | kind, value };
-        }
-    }
-}
-
 pub(super) struct CudaField {
     gpu: Gpu,
     grid: Grid,
@@ -45,8 +36,6 @@ pub(super) struct CudaField {
     look_up: Kernel,
     changes: Buffer<Change>,
     changes_on_host: Pinned<Change>,
-    /// How many of those are yet to be made.
-    changes_waiting: usize,
     /// The changes on the host may still be being read.
     changes_in_flight: bool,
     /// Takes cells' numbers there and the answers back, which the kernel reaches over the bus.
@@ -67,7 +56,6 @@ impl CudaField {
             look_up: gpu.kernel(&QUERIES, "look_up")?,
             changes: gpu.allocate(BATCH)?,
             changes_on_host: gpu.pinned(BATCH)?,
-            changes_waiting: 0,
             changes_in_flight: false,
             questions: gpu.pinned(BATCH)?,
             locked: None,
@@ -79,7 +67,6 @@ impl CudaField {
     }
 
     pub fn write(&mut self, values: &[f32]) -> Result<()> {
-        self.changes_waiting = 0;
         if self.locked.is_none() {
             return self.gpu.write(&self.cells[0], 0, values);
         }
@@ -125,37 +112,23 @@ impl CudaField {
         Ok(())
     }
 
-    /// The changes wait for [`apply_changes`](Self::apply_changes), or until they fill a batch.
-    pub fn note_changes(&mut self, mut places: &[u32], mut values: &[f32], kind: u32) -> Result<()> {
-        while !places.is_empty() {
+    pub fn apply(&mut self, changes: &[Change]) -> Result<()> {
+        for batch in changes.chunks(BATCH) {
             if self.changes_in_flight {
                 self.wait()?;
             }
-            let count = places.len().min(BATCH - self.changes_waiting);
-            pair_up(&mut self.changes_on_host[self.changes_waiting..][..count], places, values, kind);
-            (places, values) = (&places[count..], &values[count..]);
-            self.changes_waiting += count;
-            if self.changes_waiting == BATCH {
-                self.apply_changes()?;
+            self.changes_on_host[..batch.len()].copy_from_slice(batch);
+            self.changes_in_flight = true;
+            let (gpu, count) = (&self.gpu, batch.len() as u32);
+            let fetching = Launch::covering(batch.len(), THREADS);
+            let applying = Launch::new(batch.len().div_ceil(256).min(64), CHANGE_THREADS);
+            // SAFETY: the host's copy stays as it is until a wait, and the changes name cells of the grid.
+            unsafe {
+                gpu.launch(self.fetch_changes, fetching, &[&self.changes_on_host.at(0), &count, &self.changes])?;
+                gpu.launch(self.apply_changes, applying, &[&self.grid, &self.changes, &count, &self.cells[0]])?;
             }
         }
         Ok(())
-    }
-
-    pub fn apply_changes(&mut self) -> Result<()> {
-        let waiting = std::mem::take(&mut self.changes_waiting);
-        if waiting == 0 {
-            return Ok(());
-        }
-        self.changes_in_flight = true;
-        let (gpu, count) = (&self.gpu, waiting as u32);
-        let (fetching, applying) =
-            (Launch::covering(waiting, THREADS), Launch::new(waiting.div_ceil(256).min(64), CHANGE_THREADS));
-        // SAFETY: the host's copy stays as it is until a wait, and the changes name cells of the grid.
-        unsafe {
-            gpu.launch(self.fetch_changes, fetching, &[&self.changes_on_host.at(0), &count, &self.changes])?;
-            gpu.launch(self.apply_changes, applying, &[&self.grid, &self.changes, &count, &self.cells[0]])
-        }
     }
 
     /// # Safety

@@ -32,6 +32,8 @@ use crate::{
 
 /// From this size on, `auto` takes a GPU: a field lives for many steps.
 const CELLS_WORTH_A_GPU: usize = 1 << 20;
+/// Changes that may wait for the next use of the device.
+const MOST_WAITING: usize = 1 << 18;
 const LARGEST_RADIUS: usize = 1024;
 
 /// A grid whose cell (x, y) is value `y * width + x`. The CPU and the GPU give the same bits.
@@ -46,20 +48,17 @@ pub struct Field {
     device: Option<CudaField>,
     /// The cells, unless they are on the device alone.
     host: Option<Cells>,
+    waiting: Vec<Change>,
     places: Vec<u32>,
     workers: Workers,
     placement: Option<Placement>,
 }
 
 fn check_finite(values: &[f32], noun: &str) -> Result<()> {
+    // No early exit, so that the loop is vectorised.
+    let all_finite = values.iter().fold(true, |finite, value| finite & value.is_finite());
     let first = || values.iter().position(|value| !value.is_finite()).unwrap_or(0);
-    ensure!(
-        cpu::all_finite(values),
-        InvalidArgument,
-        "{noun} {} (from 0) is {}, but must be finite",
-        first(),
-        values[first()]
-    );
+    ensure!(all_finite, InvalidArgument, "{noun} {} (from 0) is {}, but must be finite", first(), values[first()]);
     Ok(())
 }
 
@@ -85,8 +84,18 @@ impl Field {
     fn on(gpu: Option<&Gpu>, grid: Grid, run: &Run) -> Result<Self> {
         let device = gpu.map(|gpu| CudaField::new(gpu, grid)).transpose()?;
         let host = device.is_none().then(|| memory::zeroed(grid.cells()).map(Cells::Own)).transpose()?;
-        let (rates, places) = (Rates { diffusion: 0.5, evaporation: 0.5 }, Vec::new());
-        Ok(Self { grid, rates, steps: 0, device, host, places, workers: run.workers()?, placement: last_placement() })
+        let (rates, waiting, places) = (Rates { diffusion: 0.5, evaporation: 0.5 }, Vec::new(), Vec::new());
+        Ok(Self {
+            grid,
+            rates,
+            steps: 0,
+            device,
+            host,
+            waiting,
+            places,
+            workers: run.workers()?,
+            placement: last_placement(),
+        })
     }
 
     /// Its width and height.
@@ -113,6 +122,7 @@ impl Field {
     pub fn write(&mut self, values: &[f32]) -> Result<()> {
         check_length(values.len(), self.grid.cells())?;
         check_finite(values, "cell")?;
+        self.waiting.clear();
         match (&mut self.host, &mut self.device) {
             (None, Some(device)) => device.write(values),
             (host, _) => {
@@ -146,11 +156,13 @@ impl Field {
     fn change(&mut self, xs: &[i32], ys: &[i32], values: &[f32], kind: u32) -> Result<()> {
         self.locate(xs, ys, values.len())?;
         check_finite(values, "value")?;
+        memory::reserve(&mut self.waiting, values.len())?;
+        self.waiting.extend(self.places.iter().zip(values).map(|(&cell, &value)| Change { cell: cell | kind, value }));
         if let Some(cells) = &mut self.host {
-            cpu::apply(&self.grid, cells, &self.places, values, kind);
-            return Ok(());
+            cpu::apply(&self.grid, cells, &self.waiting);
+            self.waiting.clear();
         }
-        self.device.iter_mut().try_for_each(|device| device.note_changes(&self.places, values, kind))
+        if self.waiting.len() > MOST_WAITING { self.ready() } else { Ok(()) }
     }
 
     /// Gives the value of each cell.
@@ -308,7 +320,9 @@ impl Field {
         self.placement.iter().for_each(Placement::record);
         let Some(device) = &mut self.device else { return Ok(()) };
         self.host.iter().try_for_each(|cells| device.write(cells))?;
-        device.apply_changes()
+        device.apply(&self.waiting)?;
+        self.waiting.clear();
+        Ok(())
     }
 
     fn query<T>(

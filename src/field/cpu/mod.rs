@@ -11,24 +11,17 @@ pub(super) use step::step;
 use super::rules::{Change, Grid};
 use crate::runtime::simd::vectorized;
 
-pub(super) fn apply(grid: &Grid, cells: &mut [f32], places: &[u32], values: &[f32], kind: u32) {
+pub(super) fn apply(grid: &Grid, cells: &mut [f32], changes: &[Change]) {
     flushing(&mut || {
-        for (&place, &value) in places.iter().zip(values) {
-            let held = &mut cells[place as usize];
-            if kind == Change::SETS {
+        for &Change { cell, value } in changes {
+            let held = &mut cells[(cell & !Change::SETS) as usize];
+            if cell & Change::SETS != 0 {
                 *held = value;
             } else if *held != grid.wall {
                 *held = flush(flush(*held) + flush(value));
             }
         }
     });
-}
-
-vectorized! {
-    pub(super) fn all_finite(values: &[f32]) -> bool {
-        // No early exit, so that the loop is vectorised.
-        values.iter().fold(0, |most, value| value.abs().to_bits().max(most)) < f32::INFINITY.to_bits()
-    }
 }
 
 vectorized! {
