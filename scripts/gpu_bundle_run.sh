@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # run [rust|cpp|java|dotnet|demo|host|sanitize|bench]...: runs those parts of the bundle, or the first five.
-# `host` needs Python with PyTorch, and `sanitize` needs compute-sanitizer.
+# `host` needs Python with PyTorch, and `sanitize` needs compute-sanitizer. Leave the card to one run at a time:
+# `host` fills it, and `cpp` watches its free memory.
 # A missing GPU is a failure, unless KERNWERK_REQUIRE_GPU is 0. KERNWERK_DATA names the public data.
 set -u
 here=$(cd "$(dirname "$0")" && pwd)

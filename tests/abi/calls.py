@@ -105,7 +105,7 @@ class Call:
     def __init__(self, library, name, **given):
         self.library, self.name = library, name
         self.kept, self.handles, self.places = {}, [], []
-        self.deadline = time.monotonic() + 0.5
+        self.deadline = float("inf")
         self.bytes = self.saved(SAVED_BY[name]) if name in SAVED_BY else CONTENT
         self.arguments = {}
         for slot in FUNCTIONS[name].parameters:

@@ -11,6 +11,7 @@ import shutil
 import signal
 import sys
 import tempfile
+import time
 
 from calls import Call, Library
 from header import CALLBACKS, FUNCTIONS
@@ -98,6 +99,7 @@ def cases(library):
                         # Only dense rows have columns.
                         assign("offsets", None)
                         assign("indices", None)
+                    call.deadline = time.monotonic() + 0.5
                     return fault_of(library, call, must_fail)
 
                 yield f"{name} with {owner}.{slot.name} = {value}", spoilt
