@@ -1,10 +1,14 @@
 //! The CPU back end.
 
-mod flushing;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod float_mode;
+mod portable;
 mod queries;
 mod step;
 
-use flushing::{flush, flushing};
+use float_mode::in_default_mode;
+use portable::flush;
 pub(super) use queries::{directions, statistics, window};
 pub(super) use step::step;
 
@@ -12,7 +16,7 @@ use super::rules::{Change, Grid};
 use crate::runtime::simd::vectorized;
 
 pub(super) fn apply(grid: &Grid, cells: &mut [f32], changes: &[Change]) {
-    flushing(&mut || {
+    in_default_mode(&mut || {
         for &Change { cell, value } in changes {
             let held = &mut cells[(cell & !Change::SETS) as usize];
             if cell & Change::SETS != 0 {
