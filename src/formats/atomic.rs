@@ -4,26 +4,54 @@ use std::{
     fs::{self, File, OpenOptions},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
+use super::draft::{Draft, destination_of};
 use crate::{Error, Result};
 
 /// A file that is written beside its destination and renamed on [`commit`](Self::commit). Dropped, it vanishes.
 ///
 /// A device or pipe, such as `/dev/stdout`, cannot be replaced and is written directly.
 pub struct AtomicFile {
-    writer: BufWriter<File>,
+    writer: BufWriter<Sink>,
     /// The name that the caller gave, for messages.
     path: PathBuf,
-    rename: Option<(PathBuf, PathBuf)>,
+}
+
+enum Sink {
+    Draft(File, Draft),
+    Direct(File),
+    Stdout,
 }
 
 impl AtomicFile {
     /// Fails at once if the destination cannot be written, so create it before a long job.
     pub fn create(path: &Path) -> Result<Self> {
-        let (file, rename) = open(path).map_err(|cause| Error::io("write", path, &cause))?;
-        Ok(Self { writer: BufWriter::with_capacity(1 << 16, file), path: path.to_owned(), rename })
+        let open = || match Self::destination(path)? {
+            Some(destination) => Draft::create(destination).map(|(file, draft)| Sink::Draft(file, draft)),
+            None => OpenOptions::new().append(true).open(path).map(Sink::Direct),
+        };
+        Ok(Self::new(open().map_err(|cause| Error::io("write", path, &cause))?, path))
+    }
+
+    /// Writes to the standard output instead. A reader that has all it wants, as `head` does, is no error.
+    pub fn stdout() -> Self {
+        Self::new(Sink::Stdout, Path::new("the standard output"))
+    }
+
+    fn new(sink: Sink, path: &Path) -> Self {
+        Self { writer: BufWriter::with_capacity(1 << 16, sink), path: path.to_owned() }
+    }
+
+    /// The file that an output to `path` makes or replaces, or `None` if it is written directly.
+    pub fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
+        // These names stand for open descriptors, which may be regular files that the shell is appending to.
+        let is_descriptor =
+            ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|name| path.starts_with(name));
+        if is_descriptor || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+            return Ok(None);
+        }
+        destination_of(path).map(Some)
     }
 
     /// Writes all of `bytes` and commits them.
@@ -44,56 +72,43 @@ impl AtomicFile {
     }
 
     /// Puts the file in place.
-    pub fn commit(mut self) -> Result<()> {
-        self.writer.flush().map_err(|cause| self.failure(&cause))?;
-        if let Some((draft, destination)) = &self.rename {
-            fs::rename(draft, destination).map_err(|cause| self.failure(&cause))?;
-        }
-        self.rename = None;
-        Ok(())
+    pub fn commit(self) -> Result<()> {
+        self.finish(|_| Ok(()))
     }
 
     /// Like [`commit`](Self::commit), and after a power cut the destination is the old file or the whole new one.
-    pub fn commit_durably(mut self) -> Result<()> {
-        if self.rename.is_some() {
-            self.writer
-                .flush()
-                .and_then(|()| self.writer.get_ref().sync_all())
-                .map_err(|cause| self.failure(&cause))?;
-        }
-        self.commit()
+    pub fn commit_durably(self) -> Result<()> {
+        self.finish(File::sync_all)
+    }
+
+    fn finish(self, settle: fn(&File) -> io::Result<()>) -> Result<()> {
+        let Self { mut writer, path } = self;
+        let finished = writer.flush().and_then(|()| match writer.into_parts().0 {
+            Sink::Draft(mut file, draft) => settle(&file).and_then(|()| draft.finish(&mut file)),
+            Sink::Direct(_) | Sink::Stdout => Ok(()),
+        });
+        finished.map_err(|cause| Error::io("write", &path, &cause))
     }
 }
 
-fn open(path: &Path) -> io::Result<(File, Option<(PathBuf, PathBuf)>)> {
-    static DRAFTS: AtomicU64 = AtomicU64::new(0);
-    let existing = fs::metadata(path).ok();
-    // These names stand for open descriptors, which may be regular files that the shell is appending to.
-    let is_descriptor =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|name| path.starts_with(name));
-    if is_descriptor || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return Ok((OpenOptions::new().append(true).open(path)?, None));
-    }
-    // Replace the file that a link points to, not the link.
-    let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if destination.file_name().is_none() {
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, "that is not a file name"));
-    }
-    loop {
-        let name = format!(".kernwerk-{}-{}.tmp", std::process::id(), DRAFTS.fetch_add(1, Relaxed));
-        let draft = destination.with_file_name(name);
-        match File::create_new(&draft) {
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => continue,
-            Err(cause) => return Err(cause),
-            Ok(file) => {
-                if let Some(metadata) = existing {
-                    // Some file systems have no permissions to set.
-                    let _ = file.set_permissions(metadata.permissions());
-                }
-                return Ok((file, Some((draft, destination))));
-            }
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Draft(file, _) | Self::Direct(file) => file.write(bytes),
+            Self::Stdout => unless_unread(io::stdout().write_all(bytes)).map(|()| bytes.len()),
         }
     }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match self {
+            Self::Draft(..) | Self::Direct(_) => Ok(()),
+            Self::Stdout => unless_unread(io::stdout().flush()),
+        }
+    }
+}
+
+fn unless_unread(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|cause| if cause.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) })
 }
 
 impl Write for AtomicFile {
@@ -103,14 +118,6 @@ impl Write for AtomicFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
-    }
-}
-
-impl Drop for AtomicFile {
-    fn drop(&mut self) {
-        if let Some((draft, _)) = &self.rename {
-            let _ = fs::remove_file(draft);
-        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod atomic;
 pub mod csv;
+mod draft;
 pub mod lac;
 pub mod libsvm;
 pub mod npy;
@@ -16,6 +17,7 @@ mod svg;
 pub mod text;
 
 pub use atomic::AtomicFile;
+pub use draft::{discard_drafts_for_good, track_drafts};
 pub use source::Source;
 
 /// The error for a failed read from a source whose name the caller adds.
