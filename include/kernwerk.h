@@ -915,7 +915,7 @@ typedef struct kw_svm_params {
    */
   double coef0;
   /**
-   * The cost of an error, for C-SVC and regression.
+   * The cost of an error, for C-SVC and regression. Infinity allows none, and suits all but nu-SVR.
    */
   double c;
   /**
@@ -1268,7 +1268,8 @@ enum kw_status kw_field_read(struct kw_field *field, float *values);
 /**
  * Makes `cells` the field's own until it is freed, for code that reads and writes them between calls. They take its
  * values now, each later call starts from what they hold, and a step has ended in them when it returns. On a GPU that
- * moves the grid there and back. They may not be passed to another call.
+ * moves the grid there and back. They may be passed to this field's calls too, whose results then come from
+ * the values that they held before.
  */
 enum kw_status kw_field_attach(struct kw_field *field, float *cells);
 
@@ -1618,6 +1619,11 @@ enum kw_status kw_svm_model_to_memory(const struct kw_svm_model *model,
                                       const struct kw_run *run,
                                       char **text,
                                       size_t *length);
+
+/**
+ * Gives what was doubtful about the file that a model was read from, or "". The text is static.
+ */
+enum kw_status kw_svm_model_load_warning(const struct kw_svm_model *model, const char **warning);
 
 /**
  * Describes a model.

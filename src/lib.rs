@@ -28,6 +28,7 @@ pub use runtime::{Device, GpuInfo, Placement, Progress, Run, gpus, last_placemen
 #[doc(hidden)]
 pub mod internal {
     pub use crate::guard::catch;
+    pub use crate::runtime::memory::{collect, copied, reserve};
     pub use crate::runtime::{Workers, setup_time, simd::Simd};
 }
 

@@ -2,7 +2,10 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::runtime::Workers;
+use crate::{
+    Result,
+    runtime::{Polled, memory},
+};
 
 /// List `i` is `items[starts[i]..starts[i + 1]]`.
 #[derive(Debug, Default)]
@@ -14,20 +17,20 @@ pub(crate) struct Lists<T> {
 impl<T: Copy + Default> Lists<T> {
     /// Sorts `(list, item)` pairs into `count` lists, keeping their order. `keys` must name the
     /// same lists as often as `pairs` does, in any order.
-    pub fn sort(count: usize, keys: impl Iterator<Item = u32>, pairs: impl Iterator<Item = (u32, T)>) -> Self {
-        let mut starts = vec![0_u32; count + 1];
+    pub fn sort(count: usize, keys: impl Iterator<Item = u32>, pairs: impl Iterator<Item = (u32, T)>) -> Result<Self> {
+        let mut starts = memory::zeroed::<u32>(count + 1)?;
         keys.for_each(|key| starts[key as usize + 1] += 1);
         for list in 0..count {
             starts[list + 1] += starts[list];
         }
-        let mut items = vec![T::default(); starts[count] as usize];
-        let mut next = starts.clone();
+        let mut items = memory::filled(starts[count] as usize, T::default())?;
+        let mut next = memory::copied(&starts)?;
         pairs.for_each(|(key, item)| {
             let place = &mut next[key as usize];
             items[*place as usize] = item;
             *place += 1;
         });
-        Self { items, starts }
+        Ok(Self { items, starts })
     }
 
     pub fn len(&self) -> usize {
@@ -41,31 +44,33 @@ impl<T: Copy + Default> Lists<T> {
 
 impl Lists<u32> {
     /// For each of `count` labels, the indices that have it.
-    pub fn by_label(labels: &[u32], count: usize) -> Self {
+    pub fn by_label(labels: &[u32], count: usize) -> Result<Self> {
         Self::sort(count, labels.iter().copied(), labels.iter().copied().zip(0..))
     }
 
     /// The same lists, for many more indices than labels.
-    pub fn by_label_in_parallel(labels: &[u32], count: usize, workers: Workers) -> Self {
+    pub fn by_label_in_parallel(labels: &[u32], count: usize, workers: Polled) -> Result<Self> {
         let stretch = labels.len().div_ceil(workers.count()).max(8 * count).max(1 << 14);
         let stretches: Vec<_> = labels.chunks(stretch).collect();
         let mut places = workers.map(stretches.len(), |index| {
-            let mut sizes = vec![0_u32; count];
+            let mut sizes = memory::zeroed::<u32>(count)?;
             stretches[index].iter().for_each(|&label| sizes[label as usize] += 1);
-            sizes
-        });
-        let (mut starts, mut end) = (vec![0], 0);
+            Ok(sizes)
+        })?;
+        let (mut starts, mut end) = (memory::with_capacity(count + 1)?, 0);
+        starts.push(0);
         for label in 0..count {
             places.iter_mut().for_each(|places| end += std::mem::replace(&mut places[label], end));
             starts.push(end);
         }
-        let items: Vec<_> = labels.iter().map(|_| AtomicU32::new(0)).collect();
+        let items = memory::collect(labels.iter().map(|_| AtomicU32::new(0)))?;
         workers.for_each_item(places, |index, mut places| {
             for (item, &label) in (index * stretch..).zip(stretches[index]) {
                 items[places[label as usize] as usize].store(item as u32, Relaxed);
                 places[label as usize] += 1;
             }
-        });
-        Self { items: items.into_iter().map(AtomicU32::into_inner).collect(), starts }
+        })?;
+        // This reuses the allocation.
+        Ok(Self { items: items.into_iter().map(AtomicU32::into_inner).collect(), starts })
     }
 }

@@ -62,8 +62,13 @@ impl<B: Placed + ?Sized> Machine<B> {
     /// Runs `job`, and again on the CPU where that may mend a failure. Its second argument says that the back end is
     /// new, and has loaded nothing.
     pub fn perform<T>(&mut self, run: &Run<'_>, mut job: impl FnMut(&mut B, bool) -> Result<T>) -> Result<T> {
+        // All that lasts between jobs is on the host, so a reset of the device loses nothing.
+        let was_reset = self.gpu.as_ref().is_some_and(Gpu::was_reset);
+        if was_reset {
+            *self = Self::place(run, true)?;
+        }
         self.record();
-        match job(&mut self.backend, false) {
+        match job(&mut self.backend, was_reset) {
             Err(error) if self.is_gpu() && run.falls_back_after(&error) => {
                 *self = Self::on(run, None, Placement::cpu(&error.to_string()))?;
                 self.record();

@@ -2,7 +2,12 @@
 
 use std::{sync::Mutex, thread};
 
-use crate::{Result, error::error, guard::catch, runtime::lock};
+use crate::{
+    Result,
+    error::error,
+    guard::catch,
+    runtime::{lock, threads},
+};
 
 /// Runs `ahead` on a thread of its own while this one runs `work`. If the system refuses the
 /// thread, `ahead` runs afterwards.
@@ -16,7 +21,7 @@ pub(crate) fn overlap<A: Send, W>(
         catch(task.ok_or_else(|| error!(Internal, "a task ran twice"))?)
     };
     thread::scope(|scope| {
-        let helper = thread::Builder::new().name("kernwerk-input".into()).spawn_scoped(scope, run_ahead);
+        let helper = threads::spawn_scoped(scope, "kernwerk-input", run_ahead);
         let done = work();
         let prepared = match helper {
             Ok(helper) => helper.join().unwrap_or_else(|_| Err(error!(Internal, "a helper thread failed"))),

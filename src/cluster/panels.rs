@@ -4,7 +4,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::points::Points;
-use crate::runtime::{Workers, simd::vectorized};
+use crate::{
+    Result,
+    runtime::{Polled, memory, simd::vectorized},
+};
 
 /// Centres in a panel.
 pub(crate) const LANES: usize = 16;
@@ -12,6 +15,8 @@ pub(crate) const LANES: usize = 16;
 pub(crate) const BATCH: usize = 4;
 /// A parallel task takes about this many vector steps.
 const TASK_STEPS: usize = 1 << 15;
+/// And never many more than this, so that a cancel does not wait long.
+const STEPS_PER_POLL: usize = 1 << 25;
 
 /// One coordinate of each centre in a panel.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -43,14 +48,15 @@ impl Panels {
         Self { lanes: Vec::new(), dim }
     }
 
-    pub fn pack(centres: Points<'_>) -> Self {
+    pub fn pack(centres: Points<'_>) -> Result<Self> {
         let mut panels = Self::new(centres.dim);
-        panels.append(centres.rows());
-        panels
+        panels.append(centres.rows())?;
+        Ok(panels)
     }
 
     /// Adds `centres`, starting with a new panel.
-    pub fn append<'a>(&mut self, centres: impl Iterator<Item = &'a [f32]>) {
+    pub fn append<'a>(&mut self, centres: impl ExactSizeIterator<Item = &'a [f32]>) -> Result<()> {
+        memory::reserve(&mut self.lanes, centres.len().div_ceil(LANES) * self.dim)?;
         for (index, centre) in centres.enumerate() {
             if index % LANES == 0 {
                 self.lanes.resize(self.lanes.len() + self.dim, Lanes([f32::INFINITY; LANES]));
@@ -58,6 +64,7 @@ impl Panels {
             let first = self.lanes.len() - self.dim;
             self.lanes[first..].iter_mut().zip(centre).for_each(|(lanes, &value)| lanes.0[index % LANES] = value);
         }
+        Ok(())
     }
 
     pub fn len(&self) -> usize {
@@ -133,24 +140,25 @@ impl<'a> Scan<'a> {
     }
 
     /// Fills `table` with a row of all the distances for each point.
-    pub fn tabulate(&self, workers: Workers, table: &mut [f32]) {
+    pub fn tabulate(&self, workers: Polled, table: &mut [f32]) -> Result<()> {
         let stride = self.centres.len() * LANES;
         let task_len = self.centres.task_rows() * stride;
-        workers.for_each_chunk(table, task_len, |start, table| tabulate_from(self, start / stride, table));
+        workers.for_each_chunk(table, task_len, |start, table| tabulate_from(self, start / stride, table))
     }
 
     /// The first of the nearest centres, for each row.
-    pub fn nearest(&self, workers: Workers) -> Vec<Match> {
-        let mut matches = vec![Match::default(); self.rows.map_or(self.points.len(), <[u32]>::len)];
+    pub fn nearest(&self, workers: Polled) -> Result<Vec<Match>> {
+        let mut matches = memory::filled(self.rows.map_or(self.points.len(), <[u32]>::len), Match::default())?;
         workers.for_each_chunk(&mut matches, self.centres.task_rows(), |start, matches| {
             nearest_from(self, start, matches)
-        });
-        matches
+        })?;
+        Ok(matches)
     }
 
     /// As [`nearest`](Self::nearest), into two arrays.
-    pub fn nearest_into(&self, workers: Workers, labels: &mut [u32], distances: &mut [f32]) {
-        let task_rows = self.centres.task_rows().max(256);
+    pub fn nearest_into(&self, workers: Polled, labels: &mut [u32], distances: &mut [f32]) -> Result<()> {
+        let longest = (STEPS_PER_POLL / self.centres.lanes.len().max(1)).max(1).next_multiple_of(BATCH);
+        let task_rows = self.centres.task_rows().max(256).min(longest);
         workers.for_each_item(
             labels.chunks_mut(task_rows).zip(distances.chunks_mut(task_rows)),
             |task, (labels, distances)| {
@@ -160,7 +168,7 @@ impl<'a> Scan<'a> {
                     (*label, *distance) = (found.label, found.distance);
                 }
             },
-        );
+        )
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Borrowed rows of coordinates.
 
-use crate::{Result, error::ensure};
+use crate::{Result, error::ensure, runtime::memory};
 
 /// Row-major coordinates, `dim` to a row.
 #[derive(Clone, Copy, Debug)]
@@ -42,11 +42,13 @@ impl<'a> Points<'a> {
     }
 
     /// The chosen rows, one after another.
-    pub fn gather(self, rows: impl IntoIterator<Item = usize>) -> Vec<f32> {
-        let mut values = Vec::new();
+    pub fn gather(self, rows: impl IntoIterator<Item = usize>) -> Result<Vec<f32>> {
+        let rows = rows.into_iter();
+        let mut values = memory::with_capacity(memory::area(rows.size_hint().0, self.dim)?)?;
         for row in rows {
+            memory::reserve(&mut values, self.dim)?;
             values.extend_from_slice(self.row(row));
         }
-        values
+        Ok(values)
     }
 }

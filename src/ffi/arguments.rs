@@ -19,7 +19,7 @@ fn check<T>(pointer: *const T, name: &str) -> Result<()> {
     Ok(())
 }
 
-fn check_array<T>(pointer: *const T, len: usize, name: &str) -> Result<()> {
+pub(super) fn check_array<T>(pointer: *const T, len: usize, name: &str) -> Result<()> {
     // No processor addresses more than 2^56 bytes, so this also catches a negative size cast to size_t.
     let possible = len.checked_mul(size_of::<T>()).is_some_and(|bytes| (bytes as u64) < 1 << 56);
     ensure!(possible, InvalidArgument, "{name} cannot hold {len} elements");

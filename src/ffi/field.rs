@@ -1,6 +1,9 @@
 //! Pheromone fields.
 
-use std::ptr::NonNull;
+use std::{
+    borrow::Cow,
+    ptr::{self, NonNull},
+};
 
 use super::{
     arguments::{self, Growable},
@@ -9,9 +12,8 @@ use super::{
 };
 use crate::{
     Result,
-    error::{ensure, error},
     field::{Field, Options},
-    runtime::Exclusive,
+    runtime::{Exclusive, memory},
 };
 
 /// Edge rule: a neighbour outside the grid is the cell on the opposite side.
@@ -63,21 +65,100 @@ unsafe fn use_field(field: *mut kw_field, job: impl FnOnce(&mut Field) -> Result
     unsafe { arguments::reference(field, "field") }?.0.with(job)
 }
 
-unsafe fn whole<'a, T>(field: &Field, values: *mut T) -> Result<&'a mut [T]> {
-    // SAFETY: the header's rules for pointers hold.
-    unsafe { arguments::slice_mut(values, field.size().0 * field.size().1, "the array of all cells") }
+fn cell_count(field: &Field) -> usize {
+    field.size().0 * field.size().1
 }
 
-unsafe fn at_cells(
+fn overlap<A, B>(first: *const [A], second: *const [B]) -> bool {
+    let first_end = first.addr().saturating_add(first.len().saturating_mul(size_of::<A>()));
+    let second_end = second.addr().saturating_add(second.len().saturating_mul(size_of::<B>()));
+    first.addr() < second_end && second.addr() < first_end
+}
+
+fn overlaps_cells<T>(field: &Field, array: *const [T]) -> bool {
+    field.attached_cells().is_some_and(|cells| overlap(cells, array))
+}
+
+/// An array to read. One that lies in the attached cells is copied, since the call may change those.
+unsafe fn input<'a, T: Clone>(field: &Field, values: *const T, count: usize, name: &str) -> Result<Cow<'a, [T]>> {
+    // SAFETY: the header's rules for pointers hold.
+    let values = unsafe { arguments::slice(values, count, name) }?;
+    Ok(if overlaps_cells(field, values) { Cow::Owned(memory::copied(values)?) } else { Cow::Borrowed(values) })
+}
+
+/// Lets `job` fill an array. For one that lies in the attached cells, or in the `places` that `job` reads, it fills a
+/// copy, so that all results come from the values before the call.
+unsafe fn with_output<T: Copy>(
+    field: &mut Field,
+    array: *mut [T],
+    name: &str,
+    places: &[*const [i32]],
+    job: impl FnOnce(&mut Field, &mut [T]) -> Result<()>,
+) -> Result<()> {
+    let is_read_too = overlaps_cells(field, array) || places.iter().any(|&places| overlap(places, array));
+    // SAFETY: the header's rules for pointers hold, and the array is written only while nothing else refers to it.
+    unsafe {
+        if !is_read_too {
+            return job(field, arguments::slice_mut(array.cast(), array.len(), name)?);
+        }
+        let mut copy = memory::copied(arguments::slice(array.cast::<T>(), array.len(), name)?)?;
+        job(field, &mut copy)?;
+        arguments::copy_out(&copy, array.cast(), name)
+    }
+}
+
+/// The body of a query that gives a value for every cell.
+unsafe fn query_all<T: Copy>(
     field: *mut kw_field,
-    xs: *const i32,
-    ys: *const i32,
-    count: usize,
-    job: impl FnOnce(&mut Field, &[i32], &[i32]) -> Result<()>,
+    out: *mut T,
+    job: impl FnOnce(&mut Field, &mut [T]) -> Result<()>,
 ) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
-        use_field(field, |field| job(field, arguments::slice(xs, count, "xs")?, arguments::slice(ys, count, "ys")?))
+        use_field(field, |field| {
+            let out = ptr::slice_from_raw_parts_mut(out, cell_count(field));
+            with_output(field, out, "the array of all cells", &[], job)
+        })
+    })
+}
+
+/// The body of a query that gives a value for each of some cells.
+unsafe fn query_at<T: Copy>(
+    field: *mut kw_field,
+    [xs, ys]: [*const i32; 2],
+    out: *mut [T],
+    name: &str,
+    job: impl FnOnce(&mut Field, &[i32], &[i32], &mut [T]) -> Result<()>,
+) -> kw_status {
+    let count = out.len();
+    let places = [xs, ys].map(|axis| ptr::slice_from_raw_parts(axis, count));
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        use_field(field, |field| {
+            with_output(field, out, name, &places, |field, out| {
+                job(field, &input(field, xs, count, "xs")?, &input(field, ys, count, "ys")?, out)
+            })
+        })
+    })
+}
+
+/// The body of a change to some cells.
+unsafe fn change_at(
+    field: *mut kw_field,
+    [xs, ys]: [*const i32; 2],
+    values: *const [f32],
+    name: &str,
+    job: impl FnOnce(&mut Field, &[i32], &[i32], &[f32]) -> Result<()>,
+) -> kw_status {
+    let count = values.len();
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        use_field(field, |field| {
+            let xs = input(field, xs, count, "xs")?;
+            let ys = input(field, ys, count, "ys")?;
+            let values = input(field, values.cast(), count, name)?;
+            job(field, &xs, &ys, &values)
+        })
     })
 }
 
@@ -126,11 +207,8 @@ pub unsafe extern "C" fn kw_field_step_all(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         let fields = arguments::slice(fields, count, "fields")?;
-        ensure!(fields.iter().all(|field| !field.is_null()), InvalidArgument, "a field is NULL");
-        let outcome = with_run(run, |run| {
-            fields.iter().try_for_each(|&field| use_field(field, |field| field.begin_steps(steps, run)))
-        });
-        fields.iter().map(|&field| use_field(field, Field::wait)).fold(outcome, Result::and)
+        let fields = memory::try_collect(fields.iter().map(|&field| Ok(&arguments::reference(field, "a field")?.0)))?;
+        with_run(run, |run| Field::step_shared(&fields, |_, field| field.begin_steps(steps, run)))
     })
 }
 
@@ -138,30 +216,27 @@ pub unsafe extern "C" fn kw_field_step_all(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_field_write(field: *mut kw_field, values: *const f32) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
-    guard(|| unsafe {
-        use_field(field, |field| field.write(arguments::slice(values, field.size().0 * field.size().1, "values")?))
-    })
+    guard(|| unsafe { use_field(field, |field| field.write(&input(field, values, cell_count(field), "values")?)) })
 }
 
 /// Copies out all cells.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_field_read(field: *mut kw_field, values: *mut f32) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
-    guard(|| unsafe { use_field(field, |field| field.read(whole(field, values)?)) })
+    unsafe { query_all(field, values, Field::read) }
 }
 
 /// Makes `cells` the field's own until it is freed, for code that reads and writes them between calls. They take its
 /// values now, each later call starts from what they hold, and a step has ended in them when it returns. On a GPU that
-/// moves the grid there and back. They may not be passed to another call.
+/// moves the grid there and back. They may be passed to this field's calls too, whose results then come from
+/// the values that they held before.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_field_attach(field: *mut kw_field, cells: *mut f32) -> kw_status {
     // SAFETY: the header's rules for pointers and the promise above hold.
     guard(|| unsafe {
         use_field(field, |field| {
-            field.attach(
-                NonNull::new(whole(field, cells)?.as_mut_ptr())
-                    .ok_or_else(|| error!(InvalidArgument, "cells is NULL"))?,
-            )
+            arguments::check_array(cells, cell_count(field), "the array of all cells")?;
+            field.attach(NonNull::new_unchecked(cells))
         })
     })
 }
@@ -176,11 +251,7 @@ pub unsafe extern "C" fn kw_field_deposit(
     count: usize,
 ) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
-    unsafe {
-        at_cells(field, xs, ys, count, |field, xs, ys| {
-            field.deposit(xs, ys, arguments::slice(amounts, count, "amounts")?)
-        })
-    }
+    unsafe { change_at(field, [xs, ys], ptr::slice_from_raw_parts(amounts, count), "amounts", Field::deposit) }
 }
 
 /// Gives each cell its value. Of several for one cell, the last stays.
@@ -193,9 +264,7 @@ pub unsafe extern "C" fn kw_field_set(
     count: usize,
 ) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
-    unsafe {
-        at_cells(field, xs, ys, count, |field, xs, ys| field.set(xs, ys, arguments::slice(values, count, "values")?))
-    }
+    unsafe { change_at(field, [xs, ys], ptr::slice_from_raw_parts(values, count), "values", Field::set) }
 }
 
 /// Gives the value of each cell.
@@ -208,11 +277,7 @@ pub unsafe extern "C" fn kw_field_sample(
     count: usize,
 ) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
-    unsafe {
-        at_cells(field, xs, ys, count, |field, xs, ys| {
-            field.sample(xs, ys, arguments::slice_mut(values, count, "values")?)
-        })
-    }
+    unsafe { query_at(field, [xs, ys], ptr::slice_from_raw_parts_mut(values, count), "values", Field::sample) }
 }
 
 /// Gives the direction of this `kind` at each cell, in degrees from the x axis towards the y axis.
@@ -227,8 +292,8 @@ pub unsafe extern "C" fn kw_field_directions_at(
 ) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
     unsafe {
-        at_cells(field, xs, ys, count, |field, xs, ys| {
-            field.directions_at(kind.try_into()?, xs, ys, arguments::slice_mut(degrees, count, "degrees")?)
+        query_at(field, [xs, ys], ptr::slice_from_raw_parts_mut(degrees, count), "degrees", |field, xs, ys, degrees| {
+            field.directions_at(kind.try_into()?, xs, ys, degrees)
         })
     }
 }
@@ -237,7 +302,7 @@ pub unsafe extern "C" fn kw_field_directions_at(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_field_directions(field: *mut kw_field, kind: i32, degrees: *mut i32) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
-    guard(|| unsafe { use_field(field, |field| field.directions(kind.try_into()?, whole(field, degrees)?)) })
+    unsafe { query_all(field, degrees, |field, degrees| field.directions(kind.try_into()?, degrees)) }
 }
 
 /// Gives for every cell the mean of the square that reaches `radius` cells from it. The square wraps on a torus and is
@@ -245,14 +310,14 @@ pub unsafe extern "C" fn kw_field_directions(field: *mut kw_field, kind: i32, de
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_field_window_mean(field: *mut kw_field, radius: usize, means: *mut f32) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
-    guard(|| unsafe { use_field(field, |field| field.window_mean(radius, whole(field, means)?)) })
+    unsafe { query_all(field, means, |field, means| field.window_mean(radius, means)) }
 }
 
 /// Like kw_field_window_mean for angles in radians. An empty square gives -1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_field_circular_mean(field: *mut kw_field, radius: usize, means: *mut f32) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
-    guard(|| unsafe { use_field(field, |field| field.circular_mean(radius, whole(field, means)?)) })
+    unsafe { query_all(field, means, |field, means| field.circular_mean(radius, means)) }
 }
 
 /// Gives figures over all cells but the walls, and the steps made so far. Each output may be NULL.

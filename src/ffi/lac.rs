@@ -14,7 +14,7 @@ use crate::{
     Result,
     error::{ensure, error},
     lac::{Classifier, Params, Rows},
-    runtime::Exclusive,
+    runtime::{Exclusive, memory},
 };
 
 /// Score: the sum of a class's confidences, divided by one more than their number.
@@ -69,7 +69,14 @@ unsafe fn read_params(params: *const kw_lac_params) -> Result<Params> {
 
 unsafe fn read_items<'a>(items: *const *const c_char, count: usize) -> Result<Vec<&'a str>> {
     // SAFETY: the header's rules for pointers hold.
-    unsafe { arguments::slice(items, count, "items")?.iter().map(|&item| arguments::text(item, "an item")).collect() }
+    unsafe {
+        let items = arguments::slice(items, count, "items")?;
+        let mut texts = memory::with_capacity(count)?;
+        for &item in items {
+            texts.push(arguments::text(item, "an item")?);
+        }
+        Ok(texts)
+    }
 }
 
 unsafe fn read_rows(mut items: *const *const c_char, lengths: *const usize, count: usize) -> Result<Rows> {

@@ -15,6 +15,7 @@ use crate::{
     Result,
     error::error,
     nqueens::{self, Count},
+    runtime::memory,
 };
 
 /// A square of a board. Rows and columns count from 0.
@@ -66,7 +67,9 @@ pub type kw_solution_fn = Option<unsafe extern "C" fn(user: *mut c_void, columns
 
 unsafe fn queens(given: *const kw_square, count: usize) -> Result<Vec<(u32, u32)>> {
     // SAFETY: the header's rules for pointers hold.
-    Ok(unsafe { arguments::slice(given, count, "given") }?.iter().map(|square| (square.row, square.column)).collect())
+    memory::collect(
+        unsafe { arguments::slice(given, count, "given") }?.iter().map(|square| (square.row, square.column)),
+    )
 }
 
 /// Counts the ways to place `n` queens, from 1 to 28, so that none attacks another.

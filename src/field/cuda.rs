@@ -17,7 +17,7 @@ static QUERIES: Module = module!("field_queries", 75);
 /// The cells of a row that a warp writes.
 const STRIP: usize = 120;
 /// The steps that `several_steps` makes while the cells are on the chip.
-const FUSED_STEPS: u64 = 4;
+pub(super) const FUSED_STEPS: u64 = 4;
 /// Changes or look-ups in one launch.
 const BATCH: usize = 1 << 16;
 const THREADS: usize = 128;
@@ -117,14 +117,14 @@ impl CudaField {
             if self.changes_in_flight {
                 self.wait()?;
             }
-            self.changes_on_host[..batch.len()].copy_from_slice(batch);
+            self.changes_on_host.on_host()?[..batch.len()].copy_from_slice(batch);
             self.changes_in_flight = true;
             let (gpu, count) = (&self.gpu, batch.len() as u32);
             let fetching = Launch::covering(batch.len(), THREADS);
             let applying = Launch::new(batch.len().div_ceil(256).min(64), CHANGE_THREADS);
             // SAFETY: the host's copy stays as it is until a wait, and the changes name cells of the grid.
             unsafe {
-                gpu.launch(self.fetch_changes, fetching, &[&self.changes_on_host.at(0), &count, &self.changes])?;
+                gpu.launch(self.fetch_changes, fetching, &[&self.changes_on_host.on_device(), &count, &self.changes])?;
                 gpu.launch(self.apply_changes, applying, &[&self.grid, &self.changes, &count, &self.cells[0]])?;
             }
         }
@@ -144,11 +144,12 @@ impl CudaField {
     /// Gives the cells' directions or, with no `kind`, the bits of their values.
     pub fn look_up(&mut self, kind: Option<Direction>, places: &[u32], out: &mut [i32]) -> Result<()> {
         for (places, out) in places.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
-            self.questions[..places.len()].copy_from_slice(places);
+            self.questions.on_host()?[..places.len()].copy_from_slice(places);
+            let questions = self.questions.on_device();
             // SAFETY: the places were checked, and each answer takes its question's room.
-            unsafe { self.ask(kind, self.questions.at(0), places.len(), self.questions.at(0)) }?;
+            unsafe { self.ask(kind, questions, places.len(), questions) }?;
             self.wait()?;
-            out.copy_from_slice(bytemuck::cast_slice(&self.questions[..out.len()]));
+            out.copy_from_slice(bytemuck::cast_slice(&self.questions.on_host()?[..out.len()]));
         }
         Ok(())
     }

@@ -18,6 +18,8 @@ mod cpu;
 mod cuda;
 mod rules;
 
+use std::borrow::BorrowMut;
+
 use cells::Cells;
 use cuda::CudaField;
 use rules::{Change, Grid, Lane, Rates};
@@ -27,7 +29,7 @@ use crate::{
     Placement, Result, Run,
     error::ensure,
     last_placement,
-    runtime::{Gpu, Workers, memory},
+    runtime::{Exclusive, Gpu, Turns, Workers, memory},
 };
 
 /// From this size on, `auto` takes a GPU: a field lives for many steps.
@@ -245,6 +247,18 @@ impl Field {
         fields.iter_mut().map(|field| field.wait()).fold(outcome, Result::and)
     }
 
+    /// Like [`step_all`](Self::step_all) for fields that threads share. `begin` starts the steps of the field at a position.
+    ///
+    /// All stay locked until the last has been waited for, since until then a GPU may be writing to attached cells.
+    pub(crate) fn step_shared<T: BorrowMut<Self>>(
+        fields: &[&Exclusive<T>],
+        mut begin: impl FnMut(usize, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let mut turns = Turns::take(fields)?;
+        let outcome = fields.iter().enumerate().try_for_each(|(at, field)| begin(at, turns.of(field).borrow_mut()));
+        fields.iter().map(|field| turns.of(field).borrow_mut().wait()).fold(outcome, Result::and)
+    }
+
     /// Waits until the queued steps are done.
     pub fn wait(&mut self) -> Result<()> {
         self.device.iter_mut().try_for_each(CudaField::wait)
@@ -254,9 +268,11 @@ impl Field {
     pub(crate) fn begin_steps(&mut self, count: u64, run: &Run) -> Result<()> {
         self.ready()?;
         // About 20 ms of work goes between two reports.
-        let turn = (if self.device.is_some() { 1 << 34 } else { 1 << 25 } / self.grid.cells() as u64)
-            .clamp(1, 4096)
-            .next_multiple_of(4);
+        let steps_within = |cell_updates: u64| (cell_updates / self.grid.cells() as u64).clamp(1, 4096);
+        let turn = match self.device {
+            Some(_) => steps_within(1 << 34).next_multiple_of(cuda::FUSED_STEPS),
+            None => steps_within(1 << 25),
+        };
         let (mut done, mut outcome) = (0, Ok(()));
         while done < count && outcome.is_ok() {
             let steps = turn.min(count - done);
@@ -284,17 +300,21 @@ impl Field {
     /// # Safety
     /// They have room for the grid, outlive the field, and are not touched during its calls.
     pub(crate) unsafe fn attach(&mut self, cells: std::ptr::NonNull<f32>) -> Result<()> {
-        ensure!(
-            !matches!(self.host, Some(Cells::Attached(_))),
-            InvalidArgument,
-            "the field has attached cells already"
-        );
+        ensure!(self.attached_cells().is_none(), InvalidArgument, "the field has attached cells already");
         let mut cells = Cells::Attached(std::ptr::NonNull::slice_from_raw_parts(cells, self.grid.cells()));
         self.read(&mut cells)?;
         // SAFETY: the caller's promise.
         self.device.iter_mut().for_each(|device| unsafe { device.lock_pages(&cells) });
         self.host = Some(cells);
         Ok(())
+    }
+
+    /// Where the attached cells lie, if there are any.
+    pub(crate) fn attached_cells(&self) -> Option<*const [f32]> {
+        match self.host {
+            Some(Cells::Attached(cells)) => Some(cells.as_ptr()),
+            _ => None,
+        }
     }
 
     /// Fills `places` with the cells' numbers.

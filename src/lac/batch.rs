@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::{
     Result,
     error::ensure,
-    runtime::{Workers, memory},
+    runtime::{Polled, memory},
 };
 
 pub(super) const MOST_ITEMS: usize = 6;
@@ -33,7 +33,7 @@ impl Packed {
         row: impl Fn(usize) -> (&'a [u32], u32) + Sync,
         renumbered: &[u32],
         shift: u32,
-        workers: Workers,
+        workers: Polled,
     ) -> Result<Self> {
         let (mut starts, mut end) = (memory::with_capacity(count + 1)?, 0);
         for at in 0..=count {
@@ -54,7 +54,7 @@ impl Packed {
                 }
                 out[kept..].fill(NONE);
             }
-        });
+        })?;
         starts.pop();
         Ok(Self { entries, starts })
     }
@@ -94,19 +94,19 @@ impl Batch {
         classifier: &super::Classifier,
         tests: &[Vec<u32>],
         params: &super::Params,
-        workers: Workers,
+        workers: Polled,
     ) -> Result<Self> {
         let (rows, classes) = (&classifier.rows, classifier.class_count());
         let mut renumbered = memory::filled(rows.names.len(), NONE)?;
         tests.iter().flatten().for_each(|&item| renumbered[item as usize] = 0);
-        let items: Vec<_> = (0..).zip(&renumbered).filter(|(_, mark)| **mark == 0).map(|(item, _)| item).collect();
+        let items = memory::collect((0..).zip(&renumbered).filter(|(_, mark)| **mark == 0).map(|(item, _)| item))?;
         (0..).zip(&items).for_each(|(number, &item)| renumbered[item as usize] = number);
         let shift = classes.next_power_of_two().ilog2();
         ensure!((items.len() + 1) << shift < NONE as usize, Limit, "a row's items times the classes pass 2^31");
         let training =
             Packed::new(rows.len(), |row| (rows.row(row), classifier.row_classes[row]), &renumbered, shift, workers)?;
         let (min_counts, tests) = (
-            vec![params.min_count; tests.len()],
+            memory::filled(tests.len(), params.min_count)?,
             Packed::new(tests.len(), |row| (&tests[row][..], 0), &renumbered, shift, workers)?,
         );
         let mut batch = Self {
@@ -123,7 +123,7 @@ impl Batch {
             let least = |projected: u32| {
                 params.min_count.max((params.min_support * f64::from(projected) * (1.0 + 1e-12)) as u32)
             };
-            batch.min_counts = batch.projected_rows(workers)?.into_iter().map(least).collect();
+            batch.min_counts = memory::collect(batch.projected_rows(workers)?.into_iter().map(least))?;
         }
         Ok(batch)
     }
@@ -134,26 +134,26 @@ impl Batch {
     }
 
     /// For each test row, the training rows that share an item with it.
-    fn projected_rows(&self, workers: Workers) -> Result<Vec<u32>> {
+    fn projected_rows(&self, workers: Polled) -> Result<Vec<u32>> {
         const WORDS: usize = 16;
-        let items_of = |rows: &'_ Packed, start| {
-            rows.below(start, NONE).map(|entry| (entry >> self.shift) as usize).collect::<Vec<_>>()
-        };
-        let tests: Vec<_> = self.tests.starts.iter().map(|&start| items_of(&self.tests, start)).collect();
-        let mut counts = vec![0; tests.len()];
+        let item_of = |entry: u32| (entry >> self.shift) as usize;
+        let mut counts = memory::zeroed(self.tests.starts.len())?;
         for starts in self.training.starts.chunks(64 * WORDS) {
             let mut holders = memory::zeroed::<[u64; WORDS]>(self.items.len())?;
             for (row, &start) in starts.iter().enumerate() {
-                items_of(&self.training, start).into_iter().for_each(|item| holders[item][row / 64] |= 1 << (row % 64));
+                self.training
+                    .below(start, NONE)
+                    .map(item_of)
+                    .for_each(|item| holders[item][row / 64] |= 1 << (row % 64));
             }
             workers.for_each_chunk(&mut counts, 256, |first, counts| {
-                for (count, items) in counts.iter_mut().zip(&tests[first..]) {
-                    let any = items
-                        .iter()
-                        .fold([0; WORDS], |any, &item| std::array::from_fn(|word| any[word] | holders[item][word]));
+                for (count, &start) in counts.iter_mut().zip(&self.tests.starts[first..]) {
+                    let items = self.tests.below(start, NONE).map(item_of);
+                    let any =
+                        items.fold([0; WORDS], |any, item| std::array::from_fn(|word| any[word] | holders[item][word]));
                     *count += any.iter().map(|word| word.count_ones()).sum::<u32>();
                 }
-            });
+            })?;
         }
         Ok(counts)
     }

@@ -10,7 +10,7 @@ use crate::{
     Result,
     error::ensure,
     runtime::{
-        Gpu,
+        Gpu, Polled,
         cuda::{Buffer, DevicePtr, Launch, Module, module},
         memory,
     },
@@ -88,17 +88,17 @@ fn extend(
     })
 }
 
-fn prefixes(gpu: &Gpu, batch: &Batch) -> Result<Vec<Prefix>> {
+fn prefixes(gpu: &Gpu, batch: &Batch, progress: &dyn Fn(f64) -> Result<()>) -> Result<Vec<Prefix>> {
     let (mut holders, mut all) = (Holders::default(), vec![[NONE; MOST_ITEMS - 1]]);
     if batch.max_items > 1 {
-        holders.list(batch, &batch.tests, &all_rows(&batch.tests), batch.end())?;
+        holders.list(batch, &batch.tests, &all_rows(&batch.tests)?, batch.end())?;
         let under = |task: usize| {
             let (mut prefix, mut found, mut levels) = (all[0], Vec::new(), <[Holders; MOST_ITEMS]>::default());
             prefix[0] = (batch.items.len() - 1 - task) as u32;
             extend(batch, prefix, 1, holders.of(prefix[0]), &mut levels[..batch.max_items - 2], &mut found)
                 .map(|()| found)
         };
-        for found in gpu.workers().map(batch.items.len(), under).into_iter().collect::<Result<Vec<_>>>()? {
+        for found in Polled::new(gpu.workers(), &|| progress(0.0)).map(batch.items.len(), under)? {
             memory::reserve(&mut all, found.len())?;
             all.extend(found);
         }
@@ -130,7 +130,7 @@ pub(super) fn vote(gpu: &Gpu, batch: &Batch, votes: &mut [Vote], progress: &dyn 
         end: batch.end(),
         window: window as u32,
     };
-    let prefixes = prefixes(gpu, batch)?;
+    let prefixes = prefixes(gpu, batch, progress)?;
     let turn = (ROWS_IN_A_LAUNCH / (batch.training.starts.len() + batch.tests.starts.len()))
         .clamp(256, 1 << 16)
         .min(prefixes.len());

@@ -28,8 +28,7 @@ impl Holders {
                 ends[item as usize] += 1;
             }
         }
-        self.present.extend_from_slice(&self.seen[..found]);
-        Ok(())
+        memory::extend(&mut self.present, self.seen[..found].iter().copied())
     }
 
     /// Like [`find`](Self::find), and lists each item's rows.
@@ -61,6 +60,6 @@ impl Holders {
     }
 }
 
-pub(super) fn all_rows(packed: &Packed) -> Vec<u32> {
-    (0..packed.starts.len() as u32).collect()
+pub(super) fn all_rows(packed: &Packed) -> Result<Vec<u32>> {
+    memory::collect(0..packed.starts.len() as u32)
 }

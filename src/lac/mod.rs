@@ -141,6 +141,7 @@ impl Classifier {
         );
         ensure!(self.rows.len() + rows.len() < 1 << 31, Limit, "there would be 2^31 training rows or more");
         memory::reserve(&mut self.row_classes, classes.len())?;
+        memory::reserve(&mut self.class_sizes, highest)?;
         self.rows.append(rows)?;
         self.row_classes.extend(classes);
         self.class_sizes.resize(self.class_count().max(highest), 0);
@@ -150,10 +151,10 @@ impl Classifier {
 
     /// Classifies `rows`. The CPU and the GPU give the same bits.
     pub fn predict(&self, rows: &Rows, params: &Params, run: &Run) -> Result<Predictions> {
-        let votes = self.votes(&self.known_items(rows), params, run)?;
+        let votes = self.votes(&self.known_items(rows, run)?, params, run)?;
         let [probabilities, points] = [memory::with_capacity(votes.len())?, memory::with_capacity(votes.len())?];
-        let mut predictions =
-            Predictions { probabilities, points, rules: memory::with_capacity(votes.len())?, classes: Vec::new() };
+        let (rules, classes) = (memory::with_capacity(votes.len())?, memory::with_capacity(rows.len())?);
+        let mut predictions = Predictions { classes, probabilities, points, rules };
         votes.chunks(self.class_count()).for_each(|votes| predictions.push(votes, params.score, &self.class_sizes));
         run.report(1.0).map(|()| predictions)
     }
@@ -169,7 +170,7 @@ impl Classifier {
     ) -> Result<Vec<Rule>> {
         let mut row = Rows::new();
         row.push(items)?;
-        let (tests, mut found) = (self.known_items(&row), Vec::<(f64, u32, Vec<u32>)>::new());
+        let (tests, mut found) = (self.known_items(&row, run)?, Vec::<(f64, u32, Vec<u32>)>::new());
         self.check(&tests, params)?;
         ensure!(
             (class as usize) < self.class_count(),
@@ -177,15 +178,16 @@ impl Classifier {
             "there is no class {class}: the last is {}",
             self.class_count() - 1
         );
-        let batch = Batch::new(self, &tests, params, run.workers()?)?;
+        let batch = Batch::new(self, &tests, params, run.polled()?)?;
         let keep_best = |found: &mut Vec<(f64, u32, Vec<u32>)>| {
-            found.sort_by(|a, b| b.0.total_cmp(&a.0).then((b.1, a.2.len(), &a.2).cmp(&(a.1, b.2.len(), &b.2))));
+            found
+                .sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then((b.1, a.2.len(), &a.2).cmp(&(a.1, b.2.len(), &b.2))));
             found.truncate(most);
         };
         cpu::Miner::default().mine(
             &batch,
             &mut Vec::new(),
-            [&lattice::all_rows(&batch.training), &[0]],
+            [&lattice::all_rows(&batch.training)?, &[0]],
             true,
             &mut |prefix, counts, _, items| {
                 for &item in items {
@@ -193,11 +195,8 @@ impl Classifier {
                         .nth(class as usize)
                         .filter(|rule| rule.0 >= batch.min_counts[0]);
                     if let Some((count, Some(confidence))) = rule {
-                        found.push((
-                            confidence,
-                            count,
-                            [item].into_iter().chain(prefix.iter().rev().copied()).collect(),
-                        ));
+                        let items = [item].into_iter().chain(prefix.iter().rev().copied()).collect();
+                        memory::push(&mut found, (confidence, count, items))?;
                     }
                 }
                 if found.len() / 2 > most.max(512) {
@@ -208,20 +207,27 @@ impl Classifier {
         )?;
         keep_best(&mut found);
         let name = |item: u32| self.rows.names[batch.items[item as usize] as usize].to_string();
-        Ok(found
-            .into_iter()
-            .map(|(confidence, count, items)| Rule { items: items.into_iter().map(name).collect(), count, confidence })
-            .collect())
+        memory::try_collect(found.into_iter().map(|(confidence, count, items)| {
+            let items: Vec<_> = items.into_iter().map(name).collect();
+            memory::count_small(items.iter().map(String::len).sum())?;
+            Ok(Rule { items, count, confidence })
+        }))
     }
 
     /// Each row's items that training has met, by their numbers there.
-    fn known_items(&self, rows: &Rows) -> Vec<Vec<u32>> {
-        let numbers: Vec<_> = rows.names.iter().map(|name| self.rows.numbers.get(name).copied()).collect();
-        let mut known: Vec<Vec<_>> = (0..rows.len())
-            .map(|row| rows.row(row).iter().filter_map(|&item| numbers[item as usize]).collect())
-            .collect();
-        known.iter_mut().for_each(|items| items.sort_unstable());
-        known
+    fn known_items(&self, rows: &Rows, run: &Run) -> Result<Vec<Vec<u32>>> {
+        const ROWS_PER_TASK: usize = 1024;
+        let numbers = memory::collect(rows.names.iter().map(|name| self.rows.numbers.get(name).copied()))?;
+        let mut known = memory::filled(rows.len(), Vec::new())?;
+        run.polled()?.try_for_each_chunk(&mut known, ROWS_PER_TASK, |first, known| {
+            for (row, items) in (first..).zip(known) {
+                *items = memory::with_capacity(rows.row(row).len())?;
+                items.extend(rows.row(row).iter().filter_map(|&item| numbers[item as usize]));
+                items.sort_unstable();
+            }
+            Ok(())
+        })?;
+        Ok(known)
     }
 
     fn check(&self, tests: &[Vec<u32>], params: &Params) -> Result<()> {
@@ -247,7 +253,7 @@ impl Classifier {
     /// Each test row's vote for each class.
     fn votes(&self, tests: &[Vec<u32>], params: &Params, run: &Run) -> Result<Vec<Vote>> {
         self.check(tests, params)?;
-        let (workers, classes) = (run.workers()?, self.class_count());
+        let (workers, classes) = (run.polled()?, self.class_count());
         let mut votes = memory::zeroed::<Vote>(memory::area(tests.len(), classes)?)?;
         // Rows that are rare in a large vocabulary leave a block of the GPU little to do.
         let work = tests.iter().map(|items| subsets(items.len(), params.max_items)).sum::<f64>()
@@ -265,7 +271,7 @@ impl Classifier {
                     |share: f64| run.report((done as f64 + share * count as f64) / (tests.len() as f64 + 0.1));
                 match gpu {
                     Some(gpu) => cuda::vote(gpu, &batch, votes, &progress)?,
-                    None => cpu::vote(&batch, votes, workers, &progress)?,
+                    None => cpu::vote(&batch, votes, workers.workers, &progress)?,
                 }
                 done += count;
             }

@@ -33,7 +33,9 @@ impl Rows {
     /// Adds a row. Order does not matter, and a repeated item counts once.
     pub fn push(&mut self, items: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         let mut numbers = Vec::with_capacity(64);
-        items.into_iter().try_for_each(|item| self.number(item.as_ref()).map(|number| numbers.push(number)))?;
+        for item in items {
+            memory::extend(&mut numbers, [self.number(item.as_ref())?])?;
+        }
         self.push_numbers(&mut numbers)
     }
 
@@ -52,6 +54,7 @@ impl Rows {
         ensure!(self.names.len() < 1 << 31, Limit, "there are 2^31 different items or more");
         let number = self.names.len() as u32;
         memory::reserve_entry(&mut self.numbers)?;
+        memory::count_small(2 * name.len())?;
         memory::push(&mut self.names, name.into())?;
         self.numbers.insert(name.into(), number);
         Ok(number)
@@ -76,10 +79,14 @@ impl Rows {
             *self = other;
             return Ok(());
         }
-        let numbers = other.names.iter().map(|name| self.number(name)).collect::<Result<Vec<_>>>()?;
+        let numbers = memory::try_collect(other.names.iter().map(|name| self.number(name)))?;
         memory::reserve(&mut self.items, other.items.len()).and(memory::reserve(&mut self.ends, other.len()))?;
+        let longest = (0..other.len()).map(|row| other.row(row).len()).max();
+        let mut renumbered = memory::with_capacity(longest.unwrap_or(0))?;
         (0..other.len()).try_for_each(|row| {
-            self.push_numbers(&mut other.row(row).iter().map(|&item| numbers[item as usize]).collect())
+            renumbered.clear();
+            renumbered.extend(other.row(row).iter().map(|&item| numbers[item as usize]));
+            self.push_numbers(&mut renumbered)
         })
     }
 
@@ -87,7 +94,7 @@ impl Rows {
     pub(super) fn select(&self, rows: impl Iterator<Item = usize>) -> Result<Self> {
         memory::expect(self.names.iter().map(|name| 2 * name.len() + 128).sum())?;
         let mut chosen = Self { names: self.names.clone(), numbers: self.numbers.clone(), ..Self::default() };
-        rows.into_iter().try_for_each(|row| chosen.push_numbers(&mut self.row(row).to_vec()))?;
+        rows.into_iter().try_for_each(|row| chosen.push_numbers(&mut memory::copied(self.row(row))?))?;
         Ok(chosen)
     }
 }

@@ -1,7 +1,9 @@
 //! Chooses parameters by cross-validation.
 
+use std::ops::ControlFlow;
+
 use super::{Classifier, Params, Score, batch::MOST_ITEMS, subsets};
-use crate::{Result, Run, error::ensure};
+use crate::{Result, Run, error::ensure, runtime::memory};
 
 const FOLDS: usize = 5;
 const MOST_HELD_OUT: usize = 1000;
@@ -16,17 +18,19 @@ impl Classifier {
         start.check()?;
         ensure!(self.rows.len() >= 2, InvalidArgument, "tuning takes at least 2 training rows");
         // Scattered, and then dealt out class by class.
-        let mut order: Vec<_> = (0..self.rows.len()).collect();
-        order.sort_by_key(|&row| {
+        let mut order = memory::collect(0..self.rows.len())?;
+        order.sort_unstable_by_key(|&row| {
             (self.row_classes[row], (row as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(17))
         });
+        let workers = run.polled()?;
         let fold = |fold: usize| -> Result<_> {
+            workers.poll()?;
             let kept = || order.iter().enumerate().filter(move |(at, _)| at % FOLDS != fold).map(|(_, &row)| row);
             let mut rest = Self::new();
-            rest.add(self.rows.select(kept())?, &kept().map(|row| self.row_classes[row]).collect::<Vec<_>>())?;
+            rest.add(self.rows.select(kept())?, &memory::collect(kept().map(|row| self.row_classes[row]))?)?;
             let held = order.iter().skip(fold).step_by(FOLDS * order.len().div_ceil(FOLDS * MOST_HELD_OUT));
-            let (tests, classes): (Vec<_>, Vec<_>) =
-                held.map(|&row| (self.rows.row(row).to_vec(), self.row_classes[row])).unzip();
+            let tests = memory::try_collect(held.clone().map(|&row| memory::copied(self.rows.row(row))))?;
+            let classes: Vec<_> = held.map(|&row| self.row_classes[row]).collect();
             Ok((rest, tests, classes))
         };
         let folds = (0..FOLDS.min(order.len())).map(fold).collect::<Result<Vec<_>>>()?;
@@ -37,7 +41,9 @@ impl Classifier {
             .last()
             .unwrap_or(1);
 
-        let (mut best, quiet) = ((*start, 0), run.without_progress());
+        // A fold's own progress means nothing to the caller, but a cancel must reach it.
+        let poll = |_| if workers.poll().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        let (mut best, quiet) = ((*start, 0), run.without_progress().progress(&poll));
         let settings =
             (1..=longest).flat_map(|max_items| CONFIDENCES.map(|min_conf| Params { max_items, min_conf, ..*start }));
         for (done, params) in settings.enumerate() {

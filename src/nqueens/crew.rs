@@ -11,7 +11,12 @@ use super::{
     plan::{Counter, Plan},
     queue::{Queue, Tally},
 };
-use crate::{Error, Result, Run, error::error, guard::catch, runtime::lock};
+use crate::{
+    Error, Result, Run,
+    error::error,
+    guard::catch,
+    runtime::{lock, threads},
+};
 
 /// How often the calling thread looks up while other devices finish.
 const WAIT: Duration = Duration::from_millis(1);
@@ -77,7 +82,7 @@ pub(super) fn work(
                     while crew.step(&mut *counter)? {}
                     Ok(())
                 };
-                let started = thread::Builder::new().spawn_scoped(scope, move || crew.attempt(&mut follow));
+                let started = threads::spawn_scoped(scope, "kernwerk-device", move || crew.attempt(&mut follow));
                 started.map_err(|cause| error!(OutOfMemory, "cannot start a thread for a device: {cause}"))?;
             }
             crew.lead(&mut *first, checkpoint, run)

@@ -29,7 +29,7 @@ use self::{
     plan::{Counter, Plan, Shard},
     queue::Tally,
 };
-use crate::{Device, Placement, Result, Run, error::ensure, last_placement, runtime::Gpu};
+use crate::{Device, Placement, Result, Run, error::ensure, last_placement, runtime::Gpu, runtime::memory};
 
 /// A count of solutions.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +78,7 @@ impl<'a> Count<'a> {
         let (Shard { index, count }, board) = (self.shard, start(self.size, self.given)?);
         ensure!(index < count, InvalidArgument, "there is no shard {index} of {count}: shards count from 0");
         ensure!(!self.distinct || self.given.is_empty(), InvalidArgument, "a distinct count takes no given queens");
-        let opened = self.checkpoint.map(|path| Checkpoint::open(path, self.describe())).transpose()?;
+        let opened = self.checkpoint.map(|path| Checkpoint::open(path, self.describe()?)).transpose()?;
         let (mut checkpoint, mut tally) = opened.map_or((None, Tally::default()), |(file, tally)| (Some(file), tally));
         let Some(board) = board else { return run.place(false).map(|_| 0) };
 
@@ -107,15 +107,15 @@ impl<'a> Count<'a> {
     }
 
     /// The line by which a checkpoint names this count.
-    fn describe(&self) -> String {
-        let mut queens = self.given.to_vec();
+    fn describe(&self) -> Result<String> {
+        let mut queens = memory::copied(self.given)?;
         queens.sort_unstable();
         queens.dedup();
         // More than this many attack each other anyway.
         let given: String =
             queens.iter().take(MAX_SIZE + 1).map(|(row, column)| format!(" queen={row},{column}")).collect();
         let (Shard { index, count }, kind) = (self.shard, if self.distinct { "distinct" } else { "all" });
-        format!("n={} {kind} shard={index}/{count}{given}", self.size)
+        Ok(format!("n={} {kind} shard={index}/{count}{given}", self.size))
     }
 }
 

@@ -1,11 +1,15 @@
 //! The lock around a handle that foreign callers may share between threads.
 
-use std::sync::{
-    Mutex, TryLockError,
-    atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed},
+use std::{
+    ops::{Deref, DerefMut},
+    ptr,
+    sync::{
+        Mutex, MutexGuard, TryLockError,
+        atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed},
+    },
 };
 
-use super::fork;
+use super::{fork, memory};
 use crate::{
     Result,
     error::{ensure, error},
@@ -20,14 +24,51 @@ pub(crate) struct Exclusive<T> {
 
 fn this_thread() -> usize {
     thread_local!(static MARK: u8 = const { 0 });
-    MARK.with(|mark| std::ptr::from_ref(mark).addr())
+    MARK.with(|mark| ptr::from_ref(mark).addr())
 }
 
-struct Holding<'a>(&'a AtomicUsize);
+/// This thread's turn with a value.
+struct Turn<'a, T> {
+    value: MutexGuard<'a, T>,
+    holder: &'a AtomicUsize,
+}
 
-impl Drop for Holding<'_> {
+impl<T> Deref for Turn<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T> DerefMut for Turn<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.value
+    }
+}
+
+impl<T> Drop for Turn<'_, T> {
     fn drop(&mut self) {
-        self.0.store(0, Relaxed);
+        self.holder.store(0, Relaxed);
+    }
+}
+
+/// This thread's turn with several values at once.
+pub(crate) struct Turns<'a, T>(Vec<(&'a Exclusive<T>, Turn<'a, T>)>);
+
+impl<'a, T> Turns<'a, T> {
+    /// Locks in the order of the addresses, so that two callers cannot deadlock. An object may be named twice.
+    pub(crate) fn take(objects: &[&'a Exclusive<T>]) -> Result<Self> {
+        let mut distinct = memory::copied(objects)?;
+        distinct.sort_unstable_by_key(|&object| ptr::from_ref(object));
+        distinct.dedup_by_key(|object| ptr::from_ref(*object));
+        memory::try_collect(distinct.into_iter().map(|object| Ok((object, object.lock()?)))).map(Self)
+    }
+
+    /// The value of one of the objects.
+    pub(crate) fn of(&mut self, object: &Exclusive<T>) -> &mut T {
+        let position = self.0.partition_point(|&(other, _)| ptr::from_ref(other) < ptr::from_ref(object));
+        &mut self.0[position].1
     }
 }
 
@@ -37,6 +78,10 @@ impl<T> Exclusive<T> {
     }
 
     pub(crate) fn with<R, E: From<crate::Error>>(&self, body: impl FnOnce(&mut T) -> Result<R, E>) -> Result<R, E> {
+        body(&mut *self.lock()?)
+    }
+
+    fn lock(&self) -> Result<Turn<'_, T>> {
         let generation = fork::generation();
         let locked = match self.value.try_lock() {
             Ok(value) => Some(value),
@@ -52,11 +97,10 @@ impl<T> Exclusive<T> {
                 self.value.lock().ok()
             }
         };
-        let mut value = locked.ok_or_else(|| error!(Internal, "this object is unusable after an internal error"))?;
+        let value = locked.ok_or_else(|| error!(Internal, "this object is unusable after an internal error"))?;
         self.holders_generation.store(generation, Relaxed);
         self.holder.store(this_thread(), Relaxed);
-        let _holding = Holding(&self.holder);
-        body(&mut value)
+        Ok(Turn { value, holder: &self.holder })
     }
 }
 

@@ -1,6 +1,9 @@
 //! Host allocations whose size a caller decides. They fail with an error, where `vec!` would abort the host.
+//!
+//! They also fail if they would leave no headroom for the small allocations that follow, such as that of a message.
 
 use std::{
+    cell::Cell,
     hash::Hash,
     marker::PhantomData,
     ops::{Deref, DerefMut},
@@ -12,8 +15,12 @@ use crate::{Error, Result, error::error};
 
 /// From this size on, huge pages save more in page faults than the request for them costs.
 const HUGE_PAGES_FROM: usize = 4 << 20;
-/// What the allocations of a fixed size may take between two checks.
-const SMALL_CHANGE: usize = 2 << 20;
+/// Headroom, in bytes, for small allocations that cannot report failure.
+const HEADROOM_BYTES: usize = 2 << 20;
+/// What a thread may allocate between two checks of the headroom.
+const BYTES_PER_CHECK: usize = 64 << 10;
+/// What a value is taken to own, where it may own small allocations.
+const OWNED_BYTES: usize = 512;
 
 fn refused<T>(len: usize) -> Error {
     error!(OutOfMemory, "cannot allocate {} bytes of host memory", len as u128 * size_of::<T>() as u128)
@@ -25,23 +32,58 @@ pub(crate) fn area(rows: usize, columns: usize) -> Result<usize> {
 }
 
 /// Makes room for `additional` more elements.
-pub(crate) fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
-    vector.try_reserve(additional).map_err(|_| refused::<T>(vector.len().saturating_add(additional)))
+#[inline]
+pub fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
+    if additional <= vector.capacity() - vector.len() { Ok(()) } else { grow(vector, additional) }
+}
+
+#[cold]
+fn grow<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
+    let (capacity, needed) = (vector.capacity(), vector.len().saturating_add(additional));
+    if vector.try_reserve(additional).is_ok() && leaves_headroom(vector) {
+        return Ok(());
+    }
+    // The message needs memory too.
+    vector.shrink_to(capacity);
+    Err(refused::<T>(needed))
+}
+
+fn is_available(bytes: usize) -> bool {
+    let mut trial = Vec::<u8>::new();
+    let available = trial.try_reserve_exact(bytes).is_ok();
+    std::hint::black_box(&trial);
+    available
+}
+
+fn leaves_headroom<T>(vector: &Vec<T>) -> bool {
+    has_headroom_after(vector.capacity() * size_of::<T>())
+}
+
+fn has_headroom_after(bytes: usize) -> bool {
+    thread_local!(static UNCHECKED_BYTES: Cell<usize> = const { Cell::new(0) });
+    let unchecked = UNCHECKED_BYTES.take() + bytes;
+    if unchecked >= BYTES_PER_CHECK {
+        return is_available(HEADROOM_BYTES);
+    }
+    UNCHECKED_BYTES.set(unchecked);
+    true
+}
+
+/// Counts `bytes` that were taken in ordinary allocations, and fails if such have used up the headroom.
+pub(crate) fn count_small(bytes: usize) -> Result<()> {
+    if has_headroom_after(bytes + OWNED_BYTES) { Ok(()) } else { Err(refused::<u8>(HEADROOM_BYTES)) }
 }
 
 /// Fails unless `bytes` could be had now. It goes before work that takes about as much in many ordinary allocations.
 pub(crate) fn expect(bytes: usize) -> Result<()> {
-    let (mut trial, bytes) = (Vec::<u8>::new(), bytes.saturating_add(SMALL_CHANGE));
-    trial.try_reserve_exact(bytes).map_err(|_| refused::<u8>(bytes))?;
-    std::hint::black_box(&trial);
-    Ok(())
+    let bytes = bytes.saturating_add(HEADROOM_BYTES);
+    if is_available(bytes) { Ok(()) } else { Err(refused::<u8>(bytes)) }
 }
 
-/// Appends a value that may own small allocations, and now and then makes sure of room for more of those.
+/// Appends a value that may own small allocations.
 pub(crate) fn push<T>(vector: &mut Vec<T>, value: T) -> Result<()> {
-    if vector.len() == vector.capacity() || vector.len().is_multiple_of(1024) {
-        reserve(vector, 1).and_then(|()| expect(0))?;
-    }
+    reserve(vector, 1)?;
+    count_small(0)?;
     vector.push(value);
     Ok(())
 }
@@ -57,15 +99,46 @@ pub(crate) fn reserve_entry<K: Eq + Hash, V>(map: &mut foldhash::HashMap<K, V>) 
 /// An empty vector with room for `len` elements.
 pub(crate) fn with_capacity<T>(len: usize) -> Result<Vec<T>> {
     let mut vector = Vec::new();
-    vector.try_reserve_exact(len).map_err(|_| refused::<T>(len))?;
-    prefer_huge_pages(&vector);
-    Ok(vector)
+    let allocated = vector.try_reserve_exact(len).is_ok();
+    accept(allocated.then_some(vector), len)
 }
 
 /// `len` zeros. The system maps their pages at first touch, so threads can share that cost.
 pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    let vector = bytemuck::try_zeroed_vec(len).map_err(|()| refused::<T>(len))?;
+    accept(bytemuck::try_zeroed_vec(len).ok(), len)
+}
+
+fn accept<T>(allocated: Option<Vec<T>>, len: usize) -> Result<Vec<T>> {
+    let vector = allocated.filter(leaves_headroom).ok_or_else(|| refused::<T>(len))?;
     prefer_huge_pages(&vector);
+    Ok(vector)
+}
+
+/// Appends `values`, which own no memory themselves.
+pub(crate) fn extend<T>(vector: &mut Vec<T>, values: impl IntoIterator<Item = T>) -> Result<()> {
+    let mut values = values.into_iter();
+    let (least, most) = values.size_hint();
+    reserve(vector, least)?;
+    if most == Some(least) {
+        vector.extend(values);
+        return Ok(());
+    }
+    values.try_for_each(|value| reserve(vector, 1).map(|()| vector.push(value)))
+}
+
+/// A vector of `values`, which own no memory themselves.
+pub fn collect<T>(values: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    extend(&mut vector, values).map(|()| vector)
+}
+
+/// A vector of `values`, which may own small allocations, or the first of their errors.
+pub(crate) fn try_collect<T>(values: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let values = values.into_iter();
+    let mut vector = with_capacity(values.size_hint().0)?;
+    for value in values {
+        push(&mut vector, value?)?;
+    }
     Ok(vector)
 }
 
@@ -77,7 +150,7 @@ pub(crate) fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
 }
 
 /// A copy of `values`.
-pub(crate) fn copied<T: Clone>(values: &[T]) -> Result<Vec<T>> {
+pub fn copied<T: Clone>(values: &[T]) -> Result<Vec<T>> {
     let mut vector = with_capacity(values.len())?;
     vector.extend_from_slice(values);
     Ok(vector)

@@ -21,7 +21,7 @@ use std::{
 
 use once_cell::sync::OnceCell;
 
-use super::{fork, lock};
+use super::{fork, lock, threads};
 use crate::Result;
 
 pub(super) const MAX_THREADS: usize = 512;
@@ -80,7 +80,7 @@ impl Helper {
         if !idle || self.mailbox.compare_exchange(ptr::null_mut(), job, Release, Relaxed).is_err() {
             return false;
         }
-        let spawn = || thread::Builder::new().name("kernwerk".into()).spawn(|| self.serve()).ok();
+        let spawn = || threads::spawn("kernwerk", || self.serve()).ok();
         if let Some(thread) = self.thread.get_or_init(|| spawn().map(|handle| handle.thread().clone())) {
             thread.unpark();
         }

@@ -6,13 +6,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Device, Gpu, Placement, Workers, cuda, setting};
+use super::{Device, Gpu, Placement, Polled, Workers, cuda, polled::Poll, setting};
 use crate::{Error, ErrorKind, Result};
 
 /// Starting the driver and a context takes about this long.
 const CUDA_START_SECONDS: f64 = 0.3;
 /// A callback may be slow, so it is called no more often than this.
 const REPORT_INTERVAL: Duration = Duration::from_millis(20);
+/// A phase that has no progress to report gives the callback a chance to cancel after a silence of this length.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +42,9 @@ pub struct Run<'a> {
     gpu_at_any_size: bool,
     progress: Option<&'a dyn Fn(Progress) -> ControlFlow<()>>,
     pace: Cell<Option<Pace>>,
+    /// The time of the latest report or, before any, of the first poll.
+    silent_since: Cell<Option<Instant>>,
+    latest_fraction: Cell<f64>,
 }
 
 /// The first report of a job, from which its rate is measured, and the time of the latest.
@@ -86,6 +91,11 @@ impl<'a> Run<'a> {
     #[doc(hidden)]
     pub fn workers(&self) -> Result<Workers> {
         Workers::new(self.threads)
+    }
+
+    /// Its threads, for loops that its callback can cancel.
+    pub(crate) fn polled(&self) -> Result<Polled<'_>> {
+        Ok(Polled::new(self.workers()?, self))
     }
 
     /// Starts CUDA in the background if [`place`](Self::place) would use it, so that a file can be read meanwhile.
@@ -171,11 +181,28 @@ impl<'a> Run<'a> {
             _ => Pace { first: now, first_fraction: fraction, latest: now },
         };
         self.pace.set(Some(pace));
+        self.silent_since.set(Some(now));
+        // Whatever polls after the end belongs to the run's next job.
+        self.latest_fraction.set(if fraction < 1.0 { fraction } else { 0.0 });
         let seconds_left = (now - pace.first).as_secs_f64() * (1.0 - fraction) / (fraction - pace.first_fraction);
         match callback(Progress { fraction, time_left: Duration::try_from_secs_f64(seconds_left).ok() }) {
             ControlFlow::Continue(()) => Ok(()),
             ControlFlow::Break(()) => Err(Error::cancelled()),
         }
+    }
+}
+
+impl Poll for Run<'_> {
+    fn poll(&self) -> Result<()> {
+        if self.progress.is_none() {
+            return Ok(());
+        }
+        match self.silent_since.get() {
+            Some(since) if since.elapsed() >= POLL_INTERVAL => return self.report(self.latest_fraction.get()),
+            Some(_) => {}
+            None => self.silent_since.set(Some(Instant::now())),
+        }
+        Ok(())
     }
 }
 

@@ -1,11 +1,11 @@
 //! Progress and cancelling for long tasks that run on several threads.
 
 use std::{
-    sync::{Mutex, OnceLock},
+    sync::OnceLock,
     thread::{self, ThreadId},
 };
 
-use super::{Workers, lock};
+use super::{Polled, Workers};
 use crate::{Error, Result};
 
 /// Shares a progress callback with tasks. Only the thread that made the watch ever calls it.
@@ -43,9 +43,9 @@ impl<'a> Watch<'a> {
         task: impl Fn(usize) -> Result<T> + Sync,
         fraction: impl Fn() -> f64,
     ) -> Result<Vec<T>> {
-        let slots: Vec<_> = (0..count).map(|_| Mutex::new(None)).collect();
-        let run = |index: usize| *lock(&slots[index]) = task(index).map_err(|error| self.fail(error)).ok();
-        workers.for_each_polled(count, run, || self.report(fraction()))?;
-        self.failure.get().cloned().map_or_else(|| Ok(slots.iter().filter_map(|slot| lock(slot).take()).collect()), Err)
+        let poll = || self.report(fraction());
+        let results =
+            Polled::new(workers, &poll).map(count, |index| task(index).inspect_err(|error| self.fail(error.clone())));
+        self.failure.get().cloned().map_or(results, Err)
     }
 }

@@ -1,10 +1,8 @@
 //! Parallel loops over the thread pool.
 
-use std::{num::NonZeroUsize, sync::Mutex};
+use std::num::NonZeroUsize;
 
-use once_cell::race::OnceNonZeroUsize;
-
-use super::{lock, pool, setting};
+use super::{pool, setting, threads};
 use crate::{Result, error::error};
 
 /// A number of CPU threads to spread tasks over. Tasks start in order, on whichever thread is free.
@@ -16,12 +14,10 @@ pub struct Workers {
     count: usize,
 }
 
-fn cores() -> usize {
-    static CORES: OnceNonZeroUsize = OnceNonZeroUsize::new();
-    CORES.get_or_init(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)).get()
-}
-
 impl Workers {
+    /// The calling thread alone.
+    pub(crate) const ONE: Self = Self { count: 1 };
+
     /// `requested` threads, or one for each core if that is 0, within the cap of `KERNWERK_THREADS`.
     pub(super) fn new(requested: usize) -> Result<Self> {
         let cap = match setting("KERNWERK_THREADS") {
@@ -30,7 +26,7 @@ impl Workers {
             })?,
             None => NonZeroUsize::MAX,
         };
-        let wanted = if requested == 0 { cores() } else { requested };
+        let wanted = if requested == 0 { threads::cores() } else { requested };
         Ok(Self { count: wanted.min(cap.get()).min(pool::MAX_THREADS) })
     }
 
@@ -63,28 +59,58 @@ impl Workers {
 
     /// Calls `task` with each of `items` and its position. The items may be disjoint mutable borrows.
     pub fn for_each_item<T: Send>(self, items: impl IntoIterator<Item = T>, task: impl Fn(usize, T) + Sync) {
-        let slots: Vec<_> = items.into_iter().map(|item| Mutex::new(Some(item))).collect();
-        self.for_each(slots.len(), |index| {
-            let item = lock(&slots[index]).take();
-            item.into_iter().for_each(|item| task(index, item));
-        });
+        // Only the poll can fail.
+        let _ = self.for_each_item_polled(items, task, || Ok(()));
+    }
+
+    pub(super) fn for_each_item_polled<T: Send>(
+        self,
+        items: impl IntoIterator<Item = T>,
+        task: impl Fn(usize, T) + Sync,
+        mut poll: impl FnMut() -> Result<()>,
+    ) -> Result<()> {
+        // So that the memory does not grow with the items.
+        const ITEMS_AT_ONCE: usize = 2048;
+        let mut items = items.into_iter().enumerate().peekable();
+        while items.peek().is_some() {
+            let mut slots: Vec<_> = items.by_ref().take(ITEMS_AT_ONCE).map(Some).collect();
+            let run = |_, slot: &mut [Option<(usize, T)>]| {
+                if let Some((position, item)) = slot[0].take() {
+                    task(position, item);
+                }
+            };
+            self.for_each_chunk_polled(&mut slots, 1, run, &mut poll)?;
+        }
+        Ok(())
     }
 
     /// Calls `task` with each chunk of `data` and the offset at which it starts. It allocates nothing.
     pub fn for_each_chunk<T: Send>(self, data: &mut [T], chunk_len: usize, task: impl Fn(usize, &mut [T]) + Sync) {
+        // Only the poll can fail.
+        let _ = self.for_each_chunk_polled(data, chunk_len, task, || Ok(()));
+    }
+
+    pub(super) fn for_each_chunk_polled<T: Send>(
+        self,
+        data: &mut [T],
+        chunk_len: usize,
+        task: impl Fn(usize, &mut [T]) + Sync,
+        poll: impl FnMut() -> Result<()>,
+    ) -> Result<()> {
         struct Base<T>(*mut T);
         // SAFETY: threads use the pointer only to reach disjoint chunks, whose elements are `Send`.
         unsafe impl<T: Send> Sync for Base<T> {}
 
         let (base, len, chunk_len) = (&Base(data.as_mut_ptr()), data.len(), chunk_len.max(1));
-        self.for_each(len.div_ceil(chunk_len), move |index| {
+        let run = move |index: usize| {
             let start = index * chunk_len;
             // SAFETY: each index comes once, so the chunks are disjoint, and they lie within the borrowed slice.
             task(start, unsafe { std::slice::from_raw_parts_mut(base.0.add(start), chunk_len.min(len - start)) });
-        });
+        };
+        self.for_each_polled(len.div_ceil(chunk_len), run, poll)
     }
 
-    /// The results of `task` for each index below `count`, in order.
+    /// The results of `task` for each index below `count`, in order. For few tasks, since it cannot fail.
     pub fn map<T: Send>(self, count: usize, task: impl Fn(usize) -> T + Sync) -> Vec<T> {
         let mut results: Vec<_> = (0..count).map(|_| None).collect();
         self.for_each_chunk(&mut results, 1, |index, slot| slot[0] = Some(task(index)));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::params::Multiclass;
-use crate::{Result, error::ensure};
+use crate::{Result, error::ensure, runtime::memory};
 
 /// Their pairs are millions already.
 const MOST_CLASSES: usize = 4096;
@@ -32,7 +32,7 @@ impl Classes {
                 classes.labels.push(label);
                 classes.rows.push(Vec::new());
             }
-            classes.rows[class].push(row);
+            memory::extend(&mut classes.rows[class], [row])?;
         }
         if classes.labels == [-1, 1] {
             classes.labels.swap(0, 1);
@@ -42,11 +42,21 @@ impl Classes {
     }
 
     /// The rows on the positive and the negative side of a contest.
-    pub fn sides(&self, contest: Contest) -> [Vec<u32>; 2] {
-        let opposes = |class: &usize| contest.negative.map_or(*class != contest.positive, |other| *class == other);
-        let negative = (0..self.rows.len()).filter(opposes).flat_map(|class| &self.rows[class]);
-        [self.rows[contest.positive].clone(), negative.copied().collect()]
+    pub fn sides(&self, contest: Contest) -> Result<[Vec<u32>; 2]> {
+        let negative = match contest.negative {
+            Some(class) => memory::copied(&self.rows[class])?,
+            None => all_but(&self.rows, contest.positive)?,
+        };
+        Ok([memory::copied(&self.rows[contest.positive])?, negative])
     }
+}
+
+/// The rows of all `groups` but one, in order.
+pub(super) fn all_but(groups: &[Vec<u32>], left_out: usize) -> Result<Vec<u32>> {
+    let others = || groups[..left_out].iter().chain(&groups[left_out + 1..]);
+    let mut rows = memory::with_capacity(others().map(Vec::len).sum())?;
+    others().for_each(|group| rows.extend_from_slice(group));
+    Ok(rows)
 }
 
 /// What a decision function tells apart.

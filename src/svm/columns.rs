@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Result,
-    runtime::{Workers, memory},
+    runtime::{Polled, memory},
 };
 
 const NO_COLUMN: u32 = u32::MAX;
@@ -25,7 +25,7 @@ pub(super) enum Columns {
 }
 
 impl Columns {
-    pub fn of(matrix: Matrix, survey: &Survey, workers: Workers) -> Result<Self> {
+    pub fn of(matrix: Matrix, survey: &Survey, workers: Polled) -> Result<Self> {
         let (first, end) = (survey.first_feature, survey.last_feature as usize + 1);
         let count = end.saturating_sub(first as usize);
         if count.saturating_mul(matrix.rows()) <= survey.non_zeros.saturating_mul(8) {
@@ -33,9 +33,11 @@ impl Columns {
         }
         let used = |entry: &&Entry| entry.1 != 0.0;
         if end > 4 * survey.non_zeros + 4096 {
-            let note = |list: &mut Vec<u32>, row: &[Entry]| list.extend(row.iter().filter(used).map(|entry| entry.0));
+            let note =
+                |list: &mut Vec<u32>, row: &[Entry]| memory::extend(list, row.iter().filter(used).map(|entry| entry.0));
             let mut features = memory::with_capacity(survey.non_zeros)?;
             features.extend(fold_rows(matrix, KernelKind::Linear, workers, note)?.into_iter().flatten());
+            workers.poll()?;
             features.sort_unstable();
             features.dedup();
             features.shrink_to_fit();
@@ -48,6 +50,7 @@ impl Columns {
             let unmarked =
                 row.iter().filter(used).map(|entry| &marks[entry.0 as usize]).filter(|mark| !mark.load(Relaxed));
             unmarked.for_each(|mark| mark.store(true, Relaxed));
+            Ok(())
         })?;
         let (mut column_of, mut count) = (memory::filled(end, NO_COLUMN)?, 0);
         for (column, _) in column_of.iter_mut().zip(&marks).filter(|(_, mark)| mark.load(Relaxed)) {
@@ -55,6 +58,14 @@ impl Columns {
             count += 1;
         }
         Ok(Self::Table { column_of, count })
+    }
+
+    pub fn copied(&self) -> Result<Self> {
+        Ok(match *self {
+            Self::Range { first, count } => Self::Range { first, count },
+            Self::Table { ref column_of, count } => Self::Table { column_of: memory::copied(column_of)?, count },
+            Self::Listed(ref features) => Self::Listed(memory::copied(features)?),
+        })
     }
 
     pub fn count(&self) -> usize {

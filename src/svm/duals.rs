@@ -4,7 +4,10 @@ use super::{
     backend::{Dual, Solution},
     params::{Params, Problem, Task},
 };
-use crate::{Result, error::ensure};
+use crate::{Result, error::ensure, runtime::memory};
+
+/// A one-class rho of fewer tolerances than this leaves its boundary unclear.
+const LEAST_TOLERANCES_IN_RHO: f64 = 10.0;
 
 /// How the training of one decision function ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,7 +35,7 @@ pub(super) struct Function {
     pub rows: Vec<u32>,
     pub weights: Vec<f64>,
     pub fit: Fit,
-    /// Nu-SVC found no margin, so the function is mostly rounding errors.
+    /// The margin of nu-SVC, or the rho of one-class, is lost in the tolerance, so the function is mostly noise.
     pub degenerate: bool,
 }
 
@@ -53,13 +56,15 @@ fn fill_up(alpha: &mut [f64], upper: &[f64], mut total: f64) {
 }
 
 impl<'a> Formulation<'a> {
-    pub fn new(problem: &Problem<'a>, params: &'a Params) -> Self {
-        let mut scales: Vec<_> = (0..problem.matrix.rows() as u32).map(|row| problem.weight(row)).collect();
+    pub fn new(problem: &Problem<'a>, params: &'a Params) -> Result<Self> {
+        let mut scales = memory::collect((0..problem.matrix.rows() as u32).map(|row| problem.weight(row)))?;
         for &(class, weight) in params.class_weights.iter().filter(|_| params.task == Task::CSvc) {
             let rows = scales.iter_mut().zip(problem.labels).filter(|(_, label)| **label == f64::from(class));
-            rows.for_each(|(scale, _)| *scale *= weight);
+            // A weight of 0 prevails over an infinite one.
+            rows.filter(|(scale, _)| **scale > 0.0)
+                .for_each(|(scale, _)| *scale = if weight > 0.0 { *scale * weight } else { 0.0 });
         }
-        Self { params, labels: problem.labels, scales }
+        Ok(Self { params, labels: problem.labels, scales })
     }
 
     pub fn largest_scale(&self) -> f64 {
@@ -100,6 +105,17 @@ impl<'a> Formulation<'a> {
         Ok(Dual { rows, signs, linear, upper, alpha, nu: matches!(task, Task::NuSvc | Task::NuSvr), growth: None })
     }
 
+    /// The gap at which `dual` counts as solved.
+    ///
+    /// Without a linear term, the gradient shrinks with the sum of the multipliers, which is nu times the rows. Below 1,
+    /// the tolerance shrinks with it, or the start would pass for the solution.
+    pub fn tolerance(&self, dual: &Dual) -> f64 {
+        match self.params.task {
+            Task::OneClass | Task::NuSvc => self.params.tolerance * dual.alpha.iter().sum::<f64>().min(1.0),
+            _ => self.params.tolerance,
+        }
+    }
+
     pub fn function(&self, dual: &Dual, solution: &Solution) -> Result<Function> {
         let (Solution { alpha, gradient, iterations, reached_limit }, task) = (solution, self.params.task);
         let terms = alpha.iter().zip(gradient).zip(&dual.linear);
@@ -107,11 +123,15 @@ impl<'a> Formulation<'a> {
         let [positive, negative] = [1, -1].map(|sign| threshold(dual, solution, |other| !dual.nu || other == sign));
         let (rho, margin) = ((positive + negative) / 2.0, (positive - negative) / 2.0);
         // An indefinite kernel can give a negative margin, which turns the function round. Mere rounding must not.
-        let divisor = if margin < -self.params.tolerance { margin } else { margin.abs().max(1e-12) };
+        let tolerance = self.tolerance(dual);
+        let divisor = if margin < -tolerance { margin } else { margin.abs().max(1e-12) };
         let scale = if task == Task::NuSvc { 1.0 / divisor } else { 1.0 };
 
         let (mut function, mut size) = (Function::default(), 0.0);
         let rows = dual.distinct_rows();
+        let most_vectors = alpha.iter().filter(|&&alpha| alpha != 0.0).count();
+        (function.rows, function.weights) =
+            (memory::with_capacity(most_vectors)?, memory::with_capacity(most_vectors)?);
         for (at, &row) in rows.iter().enumerate() {
             let weight = f64::from(dual.signs[at]) * alpha[at] - alpha.get(at + rows.len()).unwrap_or(&0.0);
             if weight != 0.0 {
@@ -122,7 +142,11 @@ impl<'a> Formulation<'a> {
             }
         }
         let is_even = dual.upper.iter().all(|&upper| upper == dual.upper[0]);
-        function.degenerate = task == Task::NuSvc && margin < self.params.tolerance;
+        function.degenerate = match task {
+            Task::NuSvc => margin < tolerance,
+            Task::OneClass => rho.abs() < LEAST_TOLERANCES_IN_RHO * tolerance,
+            _ => false,
+        };
         function.fit = Fit {
             iterations: *iterations,
             reached_limit: *reached_limit,

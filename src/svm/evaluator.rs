@@ -18,13 +18,13 @@ use super::{
     packed::{Numbers, Packed},
     rows::{Entry, Matrix, Row, take},
     space::Space,
-    survey::{FirstFailure, in_row},
+    survey::in_row,
     verdict::verdict,
 };
 use crate::{
     Placement, Result, Run,
     error::ensure,
-    runtime::{Gpu, Workers, lock, memory},
+    runtime::{Gpu, Polled, Workers, lock, memory},
 };
 
 /// What the packed rows and the sums of a batch may take.
@@ -33,6 +33,7 @@ const BATCH_BYTES: usize = 128 << 20;
 const BATCH_SECONDS: f64 = 0.1;
 const CORES_IN_A_GPU: usize = 500;
 const ROWS_PER_VERDICT_TASK: usize = 512;
+const SUMS_PER_VERDICT_TASK: usize = 1 << 18;
 
 /// Where predictions go. Each holds its values row after row.
 #[derive(Debug, Default)]
@@ -80,8 +81,8 @@ pub struct Evaluator {
     space: Space,
     machine: Machine,
     on_cpu: OnceBox<CpuDecider>,
-    /// The copy on each GPU that has been used, by its index.
-    on_gpus: Mutex<Vec<(u32, Arc<dyn Decider>)>>,
+    /// The copy on each GPU that has been used.
+    on_gpus: Mutex<Vec<(Gpu, Arc<dyn Decider>)>>,
     /// Where single rows are predicted.
     home: (Option<Arc<dyn Decider>>, Placement),
 }
@@ -89,7 +90,7 @@ pub struct Evaluator {
 impl Evaluator {
     /// Packs `model`. With a CUDA device its vectors go to the GPU now; with `auto`, at the first batch that repays it.
     pub fn new(model: &Model, run: &Run) -> Result<Self> {
-        let (machine, space) = machine::build(model.parts(), run.workers()?)?;
+        let (machine, space) = machine::build(model.parts(), run.polled()?)?;
         let (gpu, placement) = run.locate(false)?;
         let (on_cpu, on_gpus) = Default::default();
         let mut evaluator = Self { model: model.clone(), space, machine, on_cpu, on_gpus, home: (None, placement) };
@@ -102,17 +103,18 @@ impl Evaluator {
         &self.model
     }
 
-    fn cpu_decider(&self) -> Result<&CpuDecider> {
-        self.on_cpu.get_or_try_init(|| CpuDecider::new(&self.machine).map(Box::new))
+    fn cpu_decider(&self, workers: Polled) -> Result<&CpuDecider> {
+        self.on_cpu.get_or_try_init(|| CpuDecider::new(&self.machine, workers).map(Box::new))
     }
 
     fn decider_on(&self, gpu: &Gpu) -> Result<Arc<dyn Decider>> {
         let mut copies = lock(&self.on_gpus);
-        if let Some((_, decider)) = copies.iter().find(|copy| copy.0 == gpu.info().index) {
+        copies.retain(|(holder, _)| !holder.was_reset());
+        if let Some((_, decider)) = copies.iter().find(|(holder, _)| holder.info().index == gpu.info().index) {
             return Ok(decider.clone());
         }
         let decider: Arc<dyn Decider> = cuda::decider(gpu, &self.machine)?.into();
-        copies.push((gpu.info().index, decider.clone()));
+        copies.push((gpu.clone(), decider.clone()));
         Ok(decider)
     }
 
@@ -126,7 +128,7 @@ impl Evaluator {
     /// Fills those `outputs` that are given.
     pub fn predict_into(&self, matrix: Matrix, mut outputs: Outputs, run: &Run) -> Result<()> {
         self.check_lengths(matrix.rows(), &outputs)?;
-        let (workers, rows, seconds) = (run.workers()?, matrix.rows(), row_seconds(&self.model));
+        let (workers, rows, seconds) = (run.polled()?, matrix.rows(), row_seconds(&self.model));
         let (mut packed, mut sums, width) = (Packed::default(), Vec::new(), self.model.decision_count());
         run.execute(run.repays_gpu(seconds * rows as f64), |gpu| {
             let decider = gpu.map(|gpu| self.decider_on(gpu)).transpose()?;
@@ -141,7 +143,7 @@ impl Evaluator {
                 match &decider {
                     _ if width == 0 => {}
                     Some(decider) => decider.decide(&packed, &mut sums)?,
-                    None => self.cpu_decider()?.decide(&packed, &mut sums, workers),
+                    None => self.cpu_decider(workers)?.decide(&packed, &mut sums, workers)?,
                 }
                 self.conclude(part, &mut sums, &mut outputs, workers)?;
             }
@@ -166,30 +168,29 @@ impl Evaluator {
     }
 
     /// Turns the `sums` of `rows` into their outputs.
-    fn conclude(&self, rows: Range<usize>, sums: &mut [f64], outputs: &mut Outputs, workers: Workers) -> Result<()> {
+    fn conclude(&self, rows: Range<usize>, sums: &mut [f64], outputs: &mut Outputs, workers: Polled) -> Result<()> {
         fn from<'a>(output: &'a mut Option<&mut [f64]>, start: usize) -> &'a mut [f64] {
             output.as_mut().map_or(&mut [], |output| &mut output[start..])
         }
         let (parts, width, chances) = (self.model.parts(), self.model.decision_count(), self.model.probability_count());
         let mut left =
             [&mut *sums, from(&mut outputs.labels, rows.start), from(&mut outputs.probabilities, rows.start * chances)];
-        let tasks = rows.clone().step_by(ROWS_PER_VERDICT_TASK).map(|first| {
-            let count = ROWS_PER_VERDICT_TASK.min(rows.end - first);
+        let task_rows = (SUMS_PER_VERDICT_TASK / width.max(1)).clamp(1, ROWS_PER_VERDICT_TASK);
+        let tasks = rows.clone().step_by(task_rows).map(|first| {
+            let count = task_rows.min(rows.end - first);
             let [sums, labels, probabilities] = &mut left;
             (first..first + count, take(sums, count * width), take(labels, count), take(probabilities, count * chances))
         });
-        let failure = FirstFailure::default();
-        workers.for_each_item(tasks, |_, (rows, mut sums, mut labels, mut probabilities)| {
+        workers.try_for_each_item(tasks, |_, (rows, mut sums, mut labels, mut probabilities)| {
             let mut scratch = Vec::new();
             for row in rows {
-                match verdict(parts, take(&mut sums, width), take(&mut probabilities, chances), &mut scratch) {
-                    Ok(label) => take(&mut labels, 1).fill(label),
-                    Err(error) => return failure.note(row, error),
-                }
+                let label = verdict(parts, take(&mut sums, width), take(&mut probabilities, chances), &mut scratch);
+                take(&mut labels, 1).fill(label.map_err(in_row(row))?);
             }
-        });
+            Ok(())
+        })?;
         from(&mut outputs.decisions, rows.start * width).iter_mut().zip(sums).for_each(|(out, value)| *out = *value);
-        failure.into_result()
+        Ok(())
     }
 
     /// The class or the number of one row. It runs on this thread, unless the evaluator was made for a CUDA device, and
@@ -212,7 +213,7 @@ impl Evaluator {
             match &self.home.0 {
                 _ if sums.is_empty() => {}
                 Some(decider) => decider.decide(packed, sums)?,
-                None => self.cpu_decider()?.decide_row(packed, sums, line)?,
+                None => self.cpu_decider(Polled::never(Workers::ONE))?.decide_row(packed, sums, line)?,
             }
             let label =
                 verdict(self.model.parts(), sums, outputs.probabilities.as_deref_mut().unwrap_or_default(), standings)?;

@@ -1,28 +1,33 @@
 //! Splits rows into folds, as LIBSVM does.
 
-use super::{classes::Classes, random::Random};
+use super::{
+    classes::{Classes, all_but},
+    random::Random,
+};
+use crate::{Result, runtime::memory};
 
 pub(super) struct Folds(Vec<Vec<u32>>);
 
 impl Folds {
     /// Shuffles each group and deals it out evenly.
-    fn deal(groups: Vec<Vec<u32>>, count: usize, random: &mut Random) -> Self {
-        let mut folds = vec![Vec::new(); count];
+    fn deal(groups: Vec<Vec<u32>>, count: usize, random: &mut Random) -> Result<Self> {
+        let mut folds = memory::filled(count, Vec::new())?;
         for mut rows in groups {
             random.shuffle(&mut rows);
             for (index, fold) in folds.iter_mut().enumerate() {
-                fold.extend(&rows[index * rows.len() / count..(index + 1) * rows.len() / count]);
+                let share = &rows[index * rows.len() / count..(index + 1) * rows.len() / count];
+                memory::extend(fold, share.iter().copied())?;
             }
         }
-        Self(folds)
+        Ok(Self(folds))
     }
 
-    pub fn plain(rows: Vec<u32>, count: usize, random: &mut Random) -> Self {
+    pub fn plain(rows: Vec<u32>, count: usize, random: &mut Random) -> Result<Self> {
         Self::deal(vec![rows], count, random)
     }
 
     /// Each fold gets its share of each class.
-    pub fn stratified(classes: Classes, count: usize, random: &mut Random) -> Self {
+    pub fn stratified(classes: Classes, count: usize, random: &mut Random) -> Result<Self> {
         Self::deal(classes.rows, count, random)
     }
 
@@ -34,7 +39,7 @@ impl Folds {
         &self.0[fold]
     }
 
-    pub fn outside(&self, fold: usize) -> Vec<u32> {
-        self.0[..fold].iter().chain(&self.0[fold + 1..]).flatten().copied().collect()
+    pub fn outside(&self, fold: usize) -> Result<Vec<u32>> {
+        all_but(&self.0, fold)
     }
 }

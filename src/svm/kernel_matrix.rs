@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Placement, Result, Run,
     error::ensure,
-    runtime::{last_placement, lock},
+    runtime::{last_placement, lock, memory},
 };
 
 /// Keeps every value within 1e-5 of the exact one.
@@ -35,7 +35,7 @@ pub struct KernelMatrix {
 impl KernelMatrix {
     /// Packs a copy of the rows. `labels` are KMLib's Y; with none, they count as all 1.
     pub fn new(matrix: Matrix, labels: &[f64], kernel: Kernel, run: &Run) -> Result<Self> {
-        let (rows, workers) = (matrix.rows(), run.workers()?);
+        let (rows, workers) = (matrix.rows(), run.polled()?);
         kernel.check_as_given()?;
         ensure!(rows > 0, InvalidArgument, "there are no rows");
         ensure!(rows < 1 << 31, Limit, "there are {rows} rows, but a kernel takes fewer than 2^31");
@@ -53,12 +53,12 @@ impl KernelMatrix {
             Arc::new(Space::new(matrix, &survey, &kernel, ACCURACY, workers)?.pack_own(matrix, &survey, workers)?);
         let trainer = run.execute(survey.non_zeros + 20 * rows > STEPS_WORTH_A_GPU, |gpu| match gpu {
             Some(gpu) => cuda::trainer(gpu, &data, kernel.kind),
-            None => Ok(cpu::trainer(data.clone(), workers)),
+            None => Ok(cpu::trainer(data.clone(), workers.workers)),
         })?;
         Ok(Self {
             kernel,
-            labels: labels.iter().map(|&label| label as f32).collect(),
-            diagonal: (0..rows).map(|row| data.diagonal(&kernel, row) as f32).collect(),
+            labels: memory::collect(labels.iter().map(|&label| label as f32))?,
+            diagonal: memory::collect((0..rows).map(|row| data.diagonal(&kernel, row) as f32))?,
             data,
             trainer: Mutex::new(trainer),
             placement: last_placement(),
@@ -88,7 +88,7 @@ impl KernelMatrix {
 
     /// For each i in `rows`, one after another, gives `Y[i] * Y[k] * K(i, k)` for every row k.
     pub fn all_products(&self, rows: &[usize], out: &mut [f32]) -> Result<()> {
-        let rows = rows.iter().map(|&row| self.checked(row)).collect::<Result<Vec<_>>>()?;
+        let rows = memory::try_collect(rows.iter().map(|&row| self.checked(row)))?;
         let wanted = rows.len().saturating_mul(self.rows());
         ensure!(
             out.len() == wanted,

@@ -6,20 +6,23 @@ use super::{
     kernel::KernelKind,
     model::ModelParts,
     packed::{Layout, Numbers, Packed},
+    rounding::Rounding,
     space::{Accuracy, Space},
     survey::Survey,
 };
 use crate::{
     Result,
-    runtime::{Workers, memory},
+    runtime::{Polled, memory},
 };
 
+const TERMS_PER_TASK: usize = 1 << 14;
+
 /// The model's functions, and the space that its queries are packed in.
-pub(super) fn build(parts: &ModelParts, workers: Workers) -> Result<(Machine, Space)> {
+pub(super) fn build(parts: &ModelParts, workers: Polled) -> Result<(Machine, Space)> {
     let (kernel, matrix) = (parts.kernel, parts.vectors.matrix()?);
     let (coefficients, functions) = (memory::copied(&parts.coefficients)?, functions(parts)?);
     if kernel.kind == KernelKind::Precomputed {
-        let serials = (0..matrix.rows()).map(|row| parts.vectors.row(row).1[0] as u32).collect();
+        let serials = memory::collect((0..matrix.rows()).map(|row| parts.vectors.row(row).1[0] as u32))?;
         let (values, norms) = (Numbers::F64(Vec::new()), memory::zeroed(matrix.rows())?);
         let vectors = Packed { rows: matrix.rows(), values, norms, ..Packed::default() };
         return Ok((Machine { kernel, vectors, coefficients, functions }, Space::precomputed(serials)));
@@ -34,7 +37,30 @@ pub(super) fn build(parts: &ModelParts, workers: Workers) -> Result<(Machine, Sp
         false => Space::with_columns(columns, matrix, &survey, &kernel, Accuracy::for_sums(largest), workers)?,
     };
     let machine = Machine { kernel, vectors: space.pack_own(matrix, &survey, workers)?, coefficients, functions };
-    Ok((if collapses { collapse(&machine)? } else { machine }, space))
+    if collapses {
+        return Ok((collapse(&machine)?, space));
+    }
+    if !needs_f64(&machine, workers)? {
+        return Ok((machine, space));
+    }
+    let space = space.widened()?;
+    Ok((Machine { vectors: space.pack_own(matrix, &survey, workers)?, ..machine }, space))
+}
+
+/// Whether the vectors are in `f32`, and that is too coarse for some function.
+fn needs_f64(machine: &Machine, workers: Polled) -> Result<bool> {
+    let Machine { kernel, vectors, coefficients, functions } = machine;
+    let rounding = Rounding::of(vectors, kernel, workers)?;
+    let terms = |span: &Span| {
+        let coefficients = &coefficients[span.coefficients as usize..][..span.count as usize];
+        (span.first as usize..).zip(coefficients.iter().copied())
+    };
+    let functions_per_task = (TERMS_PER_TASK * functions.len() / coefficients.len().max(1)).max(1);
+    let verdicts = workers.map(functions.len().div_ceil(functions_per_task), |task| {
+        let mut functions = functions[task * functions_per_task..].iter().take(functions_per_task);
+        Ok(functions.any(|spans| rounding.needs_f64(spans.iter().flat_map(terms))))
+    })?;
+    Ok(verdicts.contains(&true))
 }
 
 fn functions(parts: &ModelParts) -> Result<Vec<[Span; 2]>> {
@@ -47,8 +73,8 @@ fn functions(parts: &ModelParts) -> Result<Vec<[Span; 2]>> {
     if parts.functions() == 1 {
         return Ok(vec![[span(0, 0, vectors), Span::default()]]);
     }
-    let starts: Vec<_> =
-        parts.class_sizes.iter().scan(0, |end, size| Some(std::mem::replace(end, *end + size))).collect();
+    let starts =
+        memory::collect(parts.class_sizes.iter().scan(0, |end, size| Some(std::mem::replace(end, *end + size))))?;
     let mut functions = memory::with_capacity(parts.functions())?;
     functions.extend(parts.multiclass.contests(parts.labels.len()).map(|contest| {
         match contest.negative {
@@ -75,14 +101,20 @@ fn collapse(machine: &Machine) -> Result<Machine> {
     let mut indices = memory::with_capacity(values.len())?;
     indices.extend((0..count).flat_map(|_| 0..columns as u32));
     // The layout is that of the queries, which may be very sparse.
-    let layout = Layout::Sparse { offsets: (0..=count).map(|row| (row * columns) as u64).collect(), indices };
-    let vectors =
-        Packed { rows: count, columns, layout, values: Numbers::F64(values), norms: vec![0.0; count], binary: false };
+    let layout = Layout::Sparse { offsets: memory::collect((0..=count).map(|row| (row * columns) as u64))?, indices };
+    let vectors = Packed {
+        rows: count,
+        columns,
+        layout,
+        values: Numbers::F64(values),
+        norms: memory::zeroed(count)?,
+        binary: false,
+    };
     let own = |at: u32| [Span { coefficients: at.into(), first: at, count: 1 }, Span::default()];
     Ok(Machine {
         kernel: machine.kernel,
         vectors,
-        coefficients: vec![1.0; count],
-        functions: (0..count as u32).map(own).collect(),
+        coefficients: memory::filled(count, 1.0)?,
+        functions: memory::collect((0..count as u32).map(own))?,
     })
 }

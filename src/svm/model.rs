@@ -1,6 +1,6 @@
 //! A trained model, laid out as in LIBSVM.
 
-use std::sync::Arc;
+use std::{ffi::CStr, sync::Arc};
 
 use super::{
     kernel::{Kernel, KernelKind},
@@ -9,7 +9,7 @@ use super::{
     rows::{Matrix, SparseRows},
     survey::in_row,
 };
-use crate::{Result, error::ensure};
+use crate::{Result, error::ensure, runtime::memory};
 
 /// Everything that a model holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -103,7 +103,9 @@ impl ModelParts {
         ] {
             let fits = values.len() == length || (optional && values.is_empty());
             ensure!(fits, InvalidArgument, "the model's {name} must be {length} numbers, not {}", values.len());
-            ensure!(values.iter().all(|value| value.is_finite()), InvalidArgument, "the model's {name} must be finite");
+            // LIBSVM writes an infinite rho for a function that has one answer for every row.
+            let is_usable = |value: &f64| value.is_finite() || (name == "rho" && value.is_infinite());
+            ensure!(values.iter().all(is_usable), InvalidArgument, "the model's {name} must be finite");
         }
         let known = self.training_rows.is_empty() || self.training_rows.len() == matrix.rows();
         ensure!(known, InvalidArgument, "the model must name a training row for each support vector, or none");
@@ -130,8 +132,17 @@ impl ModelParts {
 }
 
 /// A model. Its clones share their memory.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Model(Arc<ModelParts>);
+#[derive(Clone, Debug)]
+pub struct Model {
+    parts: Arc<ModelParts>,
+    load_warning: Option<&'static CStr>,
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts == other.parts
+    }
+}
 
 impl Model {
     /// Checks that the parts belong together.
@@ -140,13 +151,27 @@ impl Model {
     }
 
     pub(super) fn trusted(parts: ModelParts) -> Self {
-        Self(Arc::new(ModelParts { kernel: parts.kernel.essential(), ..parts }))
+        Self { parts: Arc::new(ModelParts { kernel: parts.kernel.essential(), ..parts }), load_warning: None }
+    }
+
+    pub(crate) fn with_load_warning(self, load_warning: Option<&'static CStr>) -> Self {
+        Self { load_warning, ..self }
+    }
+
+    /// What was doubtful about the file that it was read from, if anything.
+    pub fn load_warning(&self) -> Option<&str> {
+        self.load_warning?.to_str().ok()
+    }
+
+    pub(crate) fn load_warning_for_c(&self) -> &'static CStr {
+        self.load_warning.unwrap_or_default()
     }
 
     /// A model of the classes +1 and -1, whose decision value is the sum of each coefficient times the kernel value with
     /// its vector, less `bias`. A coefficient is the vector's multiplier times its label.
     pub fn from_support_vectors(vectors: Matrix, coefficients: &[f64], bias: f64, kernel: Kernel) -> Result<Self> {
         kernel.check_as_given()?;
+        ensure!(bias.is_finite(), InvalidArgument, "the bias is {bias}, but must be finite");
         let count = coefficients.len();
         ensure!(
             count == vectors.rows(),
@@ -154,34 +179,35 @@ impl Model {
             "there are {count} coefficients for {} vectors",
             vectors.rows()
         );
-        let (positive, negative): (Vec<_>, Vec<_>) = (0..count).partition(|&row| coefficients[row] > 0.0);
+        let side = |positive: bool| (0..count).filter(move |&row| (coefficients[row] > 0.0) == positive);
+        let class_sizes = vec![side(true).count(), side(false).count()];
         let mut parts = ModelParts::new(Task::CSvc, kernel);
-        (parts.labels, parts.class_sizes, parts.rho) = (vec![1, -1], vec![positive.len(), negative.len()], vec![bias]);
-        parts.training_rows = [positive, negative].concat();
+        (parts.labels, parts.class_sizes, parts.rho) = (vec![1, -1], class_sizes, vec![bias]);
+        parts.training_rows = memory::collect(side(true).chain(side(false)))?;
+        parts.coefficients = memory::collect(parts.training_rows.iter().map(|&row| coefficients[row]))?;
         let mut entries = Vec::new();
         for &row in &parts.training_rows {
             kernel.kind.read(vectors.row(row), &mut entries).map_err(in_row(row))?;
             parts.vectors.push(&entries)?;
-            parts.coefficients.push(coefficients[row]);
         }
         Self::from_parts(parts)
     }
 
     /// What it holds.
     pub fn parts(&self) -> &ModelParts {
-        &self.0
+        &self.parts
     }
 
     /// The decision values that it gives for a row.
     pub fn decision_count(&self) -> usize {
-        self.0.rho.len()
+        self.parts.rho.len()
     }
 
     /// The probabilities that it gives for a row: one for each class, those of +1 and -1 for one-class, or none.
     pub fn probability_count(&self) -> usize {
-        match self.0.task {
-            Task::OneClass if !self.0.density_marks.is_empty() => 2,
-            Task::CSvc | Task::NuSvc if self.0.prob_a.len() == self.decision_count() => self.0.labels.len(),
+        match self.parts.task {
+            Task::OneClass if !self.parts.density_marks.is_empty() => 2,
+            Task::CSvc | Task::NuSvc if self.parts.prob_a.len() == self.decision_count() => self.parts.labels.len(),
             _ => 0,
         }
     }

@@ -60,6 +60,22 @@ impl Packed {
         }
     }
 
+    /// How many rows can be multiplied with so many `others` in a small part of a second, between two polls.
+    pub fn rows_per_poll(&self, others: usize) -> usize {
+        const PRODUCTS_PER_POLL: f64 = (1 << 29) as f64;
+        /// Turning a sum into a kernel value takes about as long as this many columns.
+        const FINISH_COLUMNS: f64 = 16.0;
+        ((PRODUCTS_PER_POLL / (others.max(1) as f64 * (self.row_length() + FINISH_COLUMNS))) as usize).max(1)
+    }
+
+    /// The bytes of the values in a `span`.
+    pub fn bytes_of(&self, span: Range<usize>) -> &[u8] {
+        match &self.values {
+            Numbers::F32(values) => bytemuck::cast_slice(&values[span]),
+            Numbers::F64(values) => bytemuck::cast_slice(&values[span]),
+        }
+    }
+
     pub fn is_wide(&self) -> bool {
         matches!(self.values, Numbers::F64(_))
     }

@@ -67,7 +67,7 @@ pub struct Params {
     pub degree: u32,
     /// The constant term of the polynomial and sigmoid kernels.
     pub coef0: f64,
-    /// The cost of an error, for C-SVC and regression.
+    /// The cost of an error, for C-SVC and regression. Infinity allows none, and suits all but nu-SVR.
     pub c: f64,
     /// Nu of nu-SVC, one-class and nu-SVR.
     pub nu: f64,
@@ -127,11 +127,8 @@ impl Params {
     pub fn check(&self) -> Result<()> {
         let Self { task, c, nu, epsilon, tolerance, .. } = *self;
         self.kernel_with(1.0).check()?;
-        ensure!(
-            !task.uses_c() || (is_weight(c) && c > 0.0),
-            InvalidArgument,
-            "C is {c}, but must be finite and above 0"
-        );
+        ensure!(!task.uses_c() || c > 0.0, InvalidArgument, "C is {c}, but must be above 0");
+        ensure!(task != Task::NuSvr || c.is_finite(), InvalidArgument, "C is {c}, but must be finite for nu-SVR");
         let uses_nu = matches!(task, Task::NuSvc | Task::OneClass | Task::NuSvr);
         ensure!(!uses_nu || (nu > 0.0 && nu <= 1.0), InvalidArgument, "nu is {nu}, but must be above 0 and at most 1");
         let usable = task != Task::EpsilonSvr || is_weight(epsilon);
@@ -139,12 +136,7 @@ impl Params {
         let usable = is_weight(tolerance) && tolerance > 0.0;
         ensure!(usable, InvalidArgument, "the tolerance is {tolerance}, but must be finite and above 0");
         for &(label, weight) in &self.class_weights {
-            let usable = is_weight(weight);
-            ensure!(
-                usable,
-                InvalidArgument,
-                "class {label} has weight {weight}, which must be finite and not negative"
-            );
+            ensure!(weight >= 0.0, InvalidArgument, "class {label} has weight {weight}, but it must be 0 or more");
         }
         ensure!(self.max_iterations != Some(0), InvalidArgument, "the iteration limit must be above 0");
         Ok(())

@@ -1,6 +1,10 @@
 //! Probabilities from decision values, by the methods that LIBSVM's model files presume.
 
 use super::params::Multiclass;
+use crate::{
+    Result,
+    runtime::{Polled, memory},
+};
 
 /// The marks that a one-class model keeps.
 pub(super) const DENSITY_MARKS: usize = 10;
@@ -22,7 +26,7 @@ pub(super) struct Sample {
 
 impl Sigmoid {
     /// Platt's maximum-likelihood fit, by Newton's method with backtracking (Lin, Lin and Weng, 2007).
-    pub fn fit(samples: &[Sample]) -> Self {
+    pub fn fit(samples: &[Sample], workers: Polled) -> Result<Self> {
         let total =
             |side| samples.iter().filter(|sample| sample.positive == side).map(|sample| sample.weight).sum::<f64>();
         let (positives, negatives) = (total(true), total(false));
@@ -37,6 +41,7 @@ impl Sigmoid {
         };
         let mut curve = Self { slope: 0.0, offset: ((negatives + 1.0) / (positives + 1.0)).ln() };
         for _ in 0..100 {
+            workers.poll()?;
             let ([mut by_slope, mut by_offset], [mut slopes, mut mixed, mut offsets]) = ([0.0; 2], [1e-12, 0.0, 1e-12]);
             for sample in samples {
                 let (x, fitted) = (sample.decision, curve.at(sample.decision));
@@ -59,11 +64,12 @@ impl Sigmoid {
             let Some(better) = better else { break };
             curve = better;
         }
-        curve
+        Ok(curve)
     }
 
     fn exponent(self, decision: f64) -> f64 {
-        self.slope * decision + self.offset
+        // A decision value may be infinite.
+        if self.slope == 0.0 { self.offset } else { self.slope * decision + self.offset }
     }
 
     pub fn at(self, decision: f64) -> f64 {
@@ -77,19 +83,21 @@ pub(super) fn combine(
     contests: impl Iterator<Item = f64>,
     classes: &mut [f64],
     scratch: &mut Vec<f64>,
-) {
+) -> Result<()> {
     let count = classes.len();
     let mut contests = contests.map(|chance| chance.clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY));
     if method == Multiclass::OneAgainstRest {
         classes.iter_mut().zip(contests).for_each(|(class, chance)| *class = chance);
-        return normalise(classes);
+        normalise(classes);
+        return Ok(());
     }
     if count <= 2 {
         let first = contests.next().unwrap_or(1.0);
-        return classes.copy_from_slice(&[first, 1.0 - first][..count]);
+        classes.copy_from_slice(&[first, 1.0 - first][..count]);
+        return Ok(());
     }
     scratch.clear();
-    scratch.resize(count * count, 0.0);
+    memory::resize(scratch, count * count)?;
     for (contest, chance) in method.contests(count).zip(contests) {
         let (first, second) = (contest.positive, contest.negative.unwrap_or(0));
         scratch[first * count + first] += (1.0 - chance) * (1.0 - chance);
@@ -98,6 +106,7 @@ pub(super) fn combine(
         scratch[second * count + first] = chance * (chance - 1.0);
     }
     minimise_on_simplex(scratch, classes);
+    Ok(())
 }
 
 fn normalise(shares: &mut [f64]) {

@@ -45,8 +45,15 @@ pub(super) trait Real:
     }
 }
 
+/// A polynomial for 2^x from -1/2 to 1/2, by interpolating (2^x - 1) / x at Chebyshev's nodes.
+///
+/// The Taylor series of this degree is off by two roundings at the ends, with opposite signs. That step would add up
+/// over support vectors that lie close together.
+const EXP2_FOR_F32: [f32; 7] =
+    [1.0, std::f32::consts::LN_2, 0.240_226_5, 0.055_503_57, 0.009_618_083, 0.001_339_086_3, 0.000_154_531_63];
+
 /// The Taylor series of 2^x.
-const EXP2_SERIES: [f64; 13] = {
+const EXP2_FOR_F64: [f64; 13] = {
     let (mut terms, mut power) = ([1.0; 13], 1);
     while power < terms.len() {
         terms[power] = terms[power - 1] * std::f64::consts::LN_2 / power as f64;
@@ -56,7 +63,7 @@ const EXP2_SERIES: [f64; 13] = {
 };
 
 macro_rules! real {
-    ($type:ident, $variant:ident, series_degree: $degree:literal, least_exponent: $least:literal) => {
+    ($type:ident, $variant:ident, exp2: $polynomial:ident, least_exponent: $least:literal) => {
         impl Real for $type {
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
@@ -89,9 +96,9 @@ macro_rules! real {
                 let exponent = self.at_least($least);
                 let rounded = exponent + ROUNDER;
                 let fraction = exponent - (rounded - ROUNDER);
-                let mut power = Self::of(EXP2_SERIES[$degree]);
-                for &term in EXP2_SERIES[..$degree].iter().rev() {
-                    power = power.times_plus(fraction, Self::of(term), fused);
+                let mut power = $polynomial[$polynomial.len() - 1];
+                for &term in $polynomial[..$polynomial.len() - 1].iter().rev() {
+                    power = power.times_plus(fraction, term, fused);
                 }
                 Self::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << ($type::MANTISSA_DIGITS - 1)))
             }
@@ -113,8 +120,8 @@ macro_rules! real {
     };
 }
 
-real!(f32, F32, series_degree: 6, least_exponent: -80.0);
-real!(f64, F64, series_degree: 12, least_exponent: -800.0);
+real!(f32, F32, exp2: EXP2_FOR_F32, least_exponent: -80.0);
+real!(f64, F64, exp2: EXP2_FOR_F64, least_exponent: -800.0);
 
 #[cfg(test)]
 mod tests {
@@ -124,7 +131,7 @@ mod tests {
     fn powers_of_two_are_good_to_a_few_roundings() {
         for exponent in (0..8000).map(|step| step as f32 * -0.00997) {
             let exact = f64::from(exponent).exp2();
-            assert!((exponent.exp2_of_negative(false).wide() / exact - 1.0).abs() < 3e-7, "{exponent}");
+            assert!((exponent.exp2_of_negative(false).wide() / exact - 1.0).abs() < 1.5e-7, "{exponent}");
             assert!((exponent.wide().exp2_of_negative(true) / exact - 1.0).abs() < 1e-15, "{exponent}");
         }
         assert!(f32::NEG_INFINITY.exp2_of_negative(false) < 1e-24);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{
     Result,
     error::ensure,
-    runtime::{Workers, memory},
+    runtime::{Polled, memory},
 };
 
 /// The greatest feature number: LIBSVM keeps them in an `int`.
@@ -232,9 +232,10 @@ impl SparseRows {
     }
 
     /// The rows of `parts`, one part after another.
-    pub(super) fn joined(parts: &[Self], workers: Workers) -> Result<Self> {
+    pub(super) fn joined(parts: &[Self], workers: Polled) -> Result<Self> {
         let total = parts.iter().map(|part| part.values.len()).sum();
         let mut whole = Self { indices: memory::zeroed(total)?, values: memory::zeroed(total)?, ..Self::default() };
+        memory::reserve(&mut whole.offsets, parts.iter().map(Self::rows).sum())?;
         let (mut indices, mut values) = (&mut whole.indices[..], &mut whole.values[..]);
         let places = parts.iter().map(|part| {
             let start = whole.offsets[whole.offsets.len() - 1];
@@ -244,7 +245,7 @@ impl SparseRows {
         workers.for_each_item(places, |part, (indices, values)| {
             indices.copy_from_slice(&parts[part].indices);
             values.copy_from_slice(&parts[part].values);
-        });
+        })?;
         Ok(whole)
     }
 

@@ -3,9 +3,9 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
-    backend::{Dual, Expansion, Settings, Trainer},
-    cpu, cuda,
+    backend::{Dual, Expansion, Progress, Settings, Trainer},
     duals::{Formulation, Function},
+    held_out::{HeldOut, TrainingRows},
     kernel::Kernel,
     params::{Params, Problem, Task},
     random::Random,
@@ -15,12 +15,12 @@ use super::{
 use crate::{
     Result, Run,
     error::ensure,
-    runtime::{Workers, memory},
+    runtime::{Polled, memory},
 };
 
 /// The most variables and held-out rows in a batch.
 const BATCH_SIZE: usize = 1 << 24;
-/// About the most host memory that stating or solving a dual takes.
+/// About the most host memory that stating a dual takes.
 const BYTES_PER_VARIABLE: usize = 96;
 
 fn training_seconds(rows: usize, non_zeros: usize) -> f64 {
@@ -70,6 +70,7 @@ pub(super) struct Session<'a> {
     pub kernel: Kernel,
     pub formulation: &'a Formulation<'a>,
     pub space: &'a Space,
+    pub workers: Polled<'a>,
     pub random: Random,
     pub warnings: BTreeSet<String>,
     /// For the progress: the functions that the job will fit, as far as it knows.
@@ -77,6 +78,7 @@ pub(super) struct Session<'a> {
     fitted: usize,
     share_done: f64,
     trainer: Box<dyn Trainer>,
+    held_out: HeldOut<'a>,
     run: &'a Run<'a>,
 }
 
@@ -90,7 +92,7 @@ pub(super) fn with_session<T>(
 ) -> Result<T> {
     params.check()?;
     problem.check(params.task)?;
-    let (matrix, workers) = (problem.matrix, run.workers()?);
+    let (matrix, workers) = (problem.matrix, run.polled()?);
     let survey = Survey::of(matrix, params.kernel, workers)?;
     let kernel = params.kernel_with(survey.default_gamma()).essential();
     let worth_gpu = run.repays_gpu(training_seconds(matrix.rows(), survey.non_zeros) * demand.trainings as f64);
@@ -99,17 +101,20 @@ pub(super) fn with_session<T>(
     let largest = |values: &[f64], otherwise| values.iter().copied().reduce(f64::max).unwrap_or(otherwise);
     let hardest = Kernel { gamma: largest(demand.gammas, kernel.gamma), ..kernel };
     hardest.check_range(survey.largest_norm)?;
-    let formulation = Formulation::new(problem, params);
+    let formulation = Formulation::new(problem, params)?;
     let cost = formulation.largest_scale() * if params.task.uses_c() { largest(demand.cs, params.c) } else { 1.0 };
-    ensure!(cost < 1e150, InvalidArgument, "C times the largest weight is {cost:.1e}, which overflows");
+    // With nu, the multipliers start at a share of their bounds. Otherwise a bound is never reached if it is huge.
+    let starts_at_zero = matches!(params.task, Task::CSvc | Task::EpsilonSvr);
+    ensure!(
+        starts_at_zero || cost < 1e150,
+        InvalidArgument,
+        "C times the largest weight is {cost:.1e}, which overflows"
+    );
     let space = Space::new(matrix, &survey, &hardest, Accuracy::for_sums(cost), workers)?;
     let data = Arc::new(space.pack_own(matrix, &survey, workers)?);
 
     let outcome = run.execute(worth_gpu, |gpu| {
-        let trainer = match gpu {
-            Some(gpu) => cuda::trainer(gpu, &data, kernel.kind)?,
-            None => cpu::trainer(data.clone(), workers),
-        };
+        let rows = TrainingRows { matrix, survey: &survey, space: &space, packed: &data, gpu, workers };
         let (formulation, space, random) = (&formulation, &space, Random::new(params.seed, params.c_library_rand));
         let (warnings, expected, fitted, share_done) = Default::default();
         job(&mut Session {
@@ -118,12 +123,14 @@ pub(super) fn with_session<T>(
             kernel,
             formulation,
             space,
+            workers,
             random,
             warnings,
             expected,
             fitted,
             share_done,
-            trainer,
+            trainer: rows.trainer(&kernel)?,
+            held_out: HeldOut::new(rows),
             run,
         })
     })?;
@@ -131,18 +138,15 @@ pub(super) fn with_session<T>(
 }
 
 impl Session<'_> {
-    pub fn workers(&self) -> Result<Workers> {
-        self.run.workers()
+    pub fn all_rows(&self) -> Result<Vec<u32>> {
+        memory::collect(0..self.problem.matrix.rows() as u32)
     }
 
-    pub fn all_rows(&self) -> Vec<u32> {
-        (0..self.problem.matrix.rows() as u32).collect()
-    }
-
-    /// Those of `rows` whose weight is above 0.
-    pub fn counted(&self, mut rows: Vec<u32>) -> Vec<u32> {
+    /// The rows whose weight is above 0.
+    pub fn counted_rows(&self) -> Result<Vec<u32>> {
+        let mut rows = self.all_rows()?;
         rows.retain(|&row| self.problem.weight(row) > 0.0);
-        rows
+        Ok(rows)
     }
 
     /// Fits each spec for each of `cs`, and hands the results to `sink` in the order of the specs.
@@ -152,23 +156,26 @@ impl Session<'_> {
         cs: &[f64],
         mut sink: impl FnMut(Fitted<T>) -> Result<()>,
     ) -> Result<()> {
-        let mut ascending: Vec<_> = (0..cs.len()).collect();
-        ascending.sort_by(|&left, &right| cs[left].total_cmp(&cs[right]));
+        let mut ascending = memory::collect(0..cs.len())?;
+        ascending.sort_unstable_by(|&left, &right| cs[left].total_cmp(&cs[right]).then(left.cmp(&right)));
         let (mut pending, mut duals, mut size) = (Vec::new(), Vec::new(), 0);
         for spec in specs {
             let Spec { tag, sides, held_out } = spec?;
             let mut last_c = None;
             for &c_index in &ascending {
+                self.workers.poll()?;
                 memory::expect(BYTES_PER_VARIABLE * (sides[0].len() + sides[1].len()))?;
                 let mut function = Function::default();
                 let dual =
                     self.formulation.dual(&sides, cs[c_index]).map_err(|value| function.fit.rho = 0.0 - value).ok();
                 size += 64 + held_out.len() + dual.as_ref().map_or(0, |dual| dual.rows.len());
                 let fitted = Fitted { tag: tag.clone(), c_index, function, decisions: Vec::new() };
-                pending.push(Pending { fitted, held_out: held_out.clone(), has_dual: dual.is_some() });
+                let held_out = memory::copied(&held_out)?;
+                memory::push(&mut pending, Pending { fitted, held_out, has_dual: dual.is_some() })?;
                 let growth = last_c.replace(cs[c_index]).map(|last| cs[c_index] / last);
-                let growth = growth.filter(|_| matches!(self.params.task, Task::CSvc | Task::EpsilonSvr));
-                duals.extend(dual.map(|dual| Dual { growth, ..dual }));
+                let growth = growth
+                    .filter(|growth| growth.is_finite() && matches!(self.params.task, Task::CSvc | Task::EpsilonSvr));
+                memory::extend(&mut duals, dual.map(|dual| Dual { growth, ..dual }))?;
                 if size >= BATCH_SIZE {
                     self.fit_batch(std::mem::take(&mut pending), std::mem::take(&mut duals), &mut sink)?;
                     (size, last_c) = (0, None);
@@ -185,6 +192,7 @@ impl Session<'_> {
         sink: &mut impl FnMut(Fitted<T>) -> Result<()>,
     ) -> Result<()> {
         let Params { tolerance, max_iterations, cache_bytes, shrinking, .. } = *self.params;
+        let tolerance = duals.iter().map(|dual| self.formulation.tolerance(dual)).fold(tolerance, f64::min);
         let largest = duals.iter().map(|dual| dual.rows.len() as u64).max().unwrap_or(0);
         let max_iterations = max_iterations.unwrap_or(200 * largest.max(100_000));
         let settings = Settings { tolerance, max_iterations, cache_bytes, shrinking };
@@ -193,30 +201,34 @@ impl Session<'_> {
         let end = (self.fitted as f64 / self.expected.max(self.fitted).max(1) as f64 * 0.999).max(start);
         self.share_done = end;
 
-        memory::expect(BYTES_PER_VARIABLE * duals.iter().map(|dual| dual.rows.len()).sum::<usize>())?;
         let solutions =
             self.trainer.solve(&self.kernel, &duals, &settings, &|share| run.report(start + share * (end - start)))?;
         let formulation = self.formulation;
-        let functions = run.workers()?.map(duals.len(), |at| formulation.function(&duals[at], &solutions[at]));
+        let functions = self.workers.map(duals.len(), |at| formulation.function(&duals[at], &solutions[at]))?;
         drop((duals, solutions));
         for (entry, function) in pending.iter_mut().filter(|entry| entry.has_dual).zip(functions) {
-            entry.fitted.function = function?;
+            entry.fitted.function = function;
             self.note_warnings(&entry.fitted.function);
         }
 
-        let mut wanting: Vec<_> = pending.iter_mut().filter(|entry| !entry.held_out.is_empty()).collect();
-        let expansion = |Pending { fitted: Fitted { function, .. }, held_out, .. }: &mut Pending<T>| Expansion {
-            rows: function.rows.clone(),
-            weights: function.weights.clone(),
-            targets: std::mem::take(held_out),
-        };
-        let expansions: Vec<_> = wanting.iter_mut().map(|entry| expansion(entry)).collect();
-        for (entry, sums) in
-            wanting.into_iter().zip(self.trainer.expand(&self.kernel, &expansions, &|_| run.report(end))?)
-        {
-            entry.fitted.decisions = sums.into_iter().map(|sum| sum - entry.fitted.function.fit.rho).collect();
-        }
+        self.decide_held_out(&mut pending, &|_| run.report(end))?;
         pending.into_iter().try_for_each(|entry| sink(entry.fitted))
+    }
+
+    /// Fills in the decision values of the functions that have held-out rows.
+    fn decide_held_out<T>(&mut self, pending: &mut [Pending<T>], progress: Progress) -> Result<()> {
+        let mut wanting = memory::collect(pending.iter_mut().filter(|entry| !entry.held_out.is_empty()))?;
+        let expansions = memory::try_collect(wanting.iter_mut().map(|entry| {
+            let Function { rows, weights, .. } = &entry.fitted.function;
+            let targets = std::mem::take(&mut entry.held_out);
+            Ok(Expansion { rows: memory::copied(rows)?, weights: memory::copied(weights)?, targets })
+        }))?;
+        let sums = self.held_out.sums(&mut *self.trainer, &self.kernel, &expansions, progress)?;
+        for (entry, mut sums) in wanting.into_iter().zip(sums) {
+            sums.iter_mut().for_each(|sum| *sum -= entry.fitted.function.fit.rho);
+            entry.fitted.decisions = sums;
+        }
+        Ok(())
     }
 
     fn note_warnings(&mut self, function: &Function) {
@@ -224,7 +236,12 @@ impl Session<'_> {
             self.warn("the solver reached its iteration limit before the tolerance; scaling the data may help");
         }
         if function.degenerate {
-            self.warn("nu is too small for these classes: no margin is left, so the model is unreliable");
+            self.warn(match self.params.task {
+                Task::OneClass => {
+                    "rho is so near the tolerance that the boundary is unreliable: lower the tolerance (-e)"
+                }
+                _ => "nu is too small for these classes: no margin is left, so the model is unreliable",
+            });
         }
     }
 

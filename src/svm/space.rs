@@ -8,12 +8,12 @@ use super::{
     packed::{Layout, Packed},
     real::Real,
     rows::{Entry, Matrix, take},
-    survey::{FirstFailure, Survey, fold_rows},
+    survey::{Survey, fold_rows, in_row},
 };
 use crate::{
-    Result,
+    ErrorKind, Result,
     error::{ensure, error},
-    runtime::{Workers, memory},
+    runtime::{Polled, memory},
 };
 
 /// Norms and gammas within this factor of 1 stay clear of the ends of `f32`.
@@ -68,7 +68,7 @@ pub(super) struct Space {
 
 impl Space {
     /// The space that suits `matrix`. For a precomputed kernel, these are the training rows.
-    pub fn new(matrix: Matrix, survey: &Survey, kernel: &Kernel, accuracy: Accuracy, workers: Workers) -> Result<Self> {
+    pub fn new(matrix: Matrix, survey: &Survey, kernel: &Kernel, accuracy: Accuracy, workers: Polled) -> Result<Self> {
         match kernel.kind {
             KernelKind::Precomputed => Ok(Self::precomputed(serial_numbers(matrix, survey, workers)?)),
             _ => Self::with_columns(Columns::of(matrix, survey, workers)?, matrix, survey, kernel, accuracy, workers),
@@ -81,7 +81,7 @@ impl Space {
         survey: &Survey,
         kernel: &Kernel,
         accuracy: Accuracy,
-        workers: Workers,
+        workers: Polled,
     ) -> Result<Self> {
         let kind = kernel.kind;
         ensure!(
@@ -110,6 +110,13 @@ impl Space {
         Self { dense: true, serials, ..Self::sparse(KernelKind::Precomputed, columns) }
     }
 
+    /// The same space in `f64`.
+    pub fn widened(&self) -> Result<Self> {
+        let (columns, centre, serials) =
+            (self.columns.copied()?, memory::copied(&self.centre)?, memory::copied(&self.serials)?);
+        Ok(Self { columns, centre, serials, wide: true, ..*self })
+    }
+
     /// A number below 4 for the pair of precision and layout.
     pub fn form(&self) -> usize {
         2 * usize::from(self.wide) + usize::from(self.dense)
@@ -120,20 +127,24 @@ impl Space {
     }
 
     /// Moves the centre among the rows, and returns the largest norm that they then have.
-    fn centre_on(&mut self, matrix: Matrix, workers: Workers) -> Result<f64> {
+    fn centre_on(&mut self, matrix: Matrix, workers: Polled) -> Result<f64> {
         let sample = (0..matrix.rows()).step_by(matrix.rows().div_ceil(CENTRE_SAMPLE).max(1));
         let (mut centre, mut entries, count) = (memory::zeroed::<f64>(self.columns.count())?, Vec::new(), sample.len());
         for row in sample {
+            workers.poll()?;
             matrix.row(row).read(&mut entries)?;
             self.known(&entries).for_each(|(column, value)| centre[column as usize] += value / count as f64);
         }
-        let farthest = fold_rows(matrix, self.kind, workers, |(largest, row): &mut (f64, Vec<f64>), entries| {
-            row.clone_from(&centre);
-            self.known(entries).for_each(|(column, value)| row[column as usize] -= value);
-            *largest = largest.max(row.iter().map(|value| value * value).sum());
+        let farthest = fold_rows(matrix, self.kind, workers, |largest: &mut f64, entries| {
+            let mut entries = self.known(entries).peekable();
+            let offsets = (0..).zip(&centre).map(|(column, middle)| {
+                middle - entries.next_if(|entry| entry.0 == column).map_or(0.0, |entry| entry.1)
+            });
+            *largest = largest.max(offsets.map(|offset| offset * offset).sum());
+            Ok(())
         })?;
         self.centre = centre;
-        Ok(farthest.iter().map(|state| state.0).fold(0.0, f64::max))
+        Ok(farthest.into_iter().fold(0.0, f64::max))
     }
 
     /// The columns and values of the entries that take room in a sparse row.
@@ -148,36 +159,34 @@ impl Space {
     }
 
     /// Packs all of the matrix that this space was made for.
-    pub fn pack_own(&self, matrix: Matrix, survey: &Survey, workers: Workers) -> Result<Packed> {
+    pub fn pack_own(&self, matrix: Matrix, survey: &Survey, workers: Polled) -> Result<Packed> {
         let mut packed = Packed::default();
         self.pack(matrix, 0..matrix.rows(), workers, &mut packed)?;
         Ok(Packed { binary: survey.binary, ..packed })
     }
 
     /// Replaces the contents of `packed` by `rows` of `matrix`.
-    pub fn pack(&self, matrix: Matrix, rows: Range<usize>, workers: Workers, packed: &mut Packed) -> Result<()> {
+    pub fn pack(&self, matrix: Matrix, rows: Range<usize>, workers: Polled, packed: &mut Packed) -> Result<()> {
         let pack = if self.wide { Self::pack_as::<f64> } else { Self::pack_as::<f32> };
         pack(self, matrix, rows, workers, packed)
     }
 
-    fn pack_as<T: Real>(
-        &self,
-        matrix: Matrix,
-        rows: Range<usize>,
-        workers: Workers,
-        packed: &mut Packed,
-    ) -> Result<()> {
+    fn pack_as<T: Real>(&self, matrix: Matrix, rows: Range<usize>, workers: Polled, packed: &mut Packed) -> Result<()> {
         let (count, columns, step) = (rows.len(), self.columns.count(), matrix.rows_per_task());
-        let failure = FirstFailure::default();
         let mut offsets = memory::zeroed::<u64>(if self.dense { 0 } else { count + 1 })?;
         if !self.dense {
-            workers.for_each_chunk(&mut offsets[1..], step, |start, lengths| {
+            workers.try_for_each_chunk(&mut offsets[1..], step, |start, lengths| {
                 let mut entries = Vec::new();
                 for (row, length) in (rows.start + start..).zip(lengths) {
-                    // The second pass reports a bad row.
-                    *length = matrix.row(row).read(&mut entries).map_or(0, |()| self.known(&entries).count() as u64);
+                    *length = match matrix.row(row).read(&mut entries) {
+                        Ok(()) => self.known(&entries).count() as u64,
+                        Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
+                        // The second pass reports a bad row.
+                        Err(_) => 0,
+                    };
                 }
-            });
+                Ok(())
+            })?;
             (0..count).for_each(|row| offsets[row + 1] += offsets[row]);
         }
         let total = if self.dense { memory::area(count, columns)? } else { offsets[count] as usize };
@@ -190,18 +199,16 @@ impl Space {
             let length = start_of(task * step + norms.len()) - start_of(task * step);
             (take(&mut values_left, length), take(&mut indices_left, length), norms)
         });
-        workers.for_each_item(tasks, |task, (mut values, mut indices, norms)| {
+        workers.try_for_each_item(tasks, |task, (mut values, mut indices, norms)| {
             let mut entries = Vec::new();
             for (at, norm) in (task * step..).zip(norms) {
-                let length = start_of(at + 1) - start_of(at);
-                let read = self.kind.read(matrix.row(rows.start + at), &mut entries);
-                match read.and_then(|()| self.place(&entries, take(&mut values, length), take(&mut indices, length))) {
-                    Ok(placed) => *norm = placed,
-                    Err(error) => return failure.note(rows.start + at, error),
-                }
+                let (row, length) = (rows.start + at, start_of(at + 1) - start_of(at));
+                self.kind.read(matrix.row(row), &mut entries).map_err(in_row(row))?;
+                *norm =
+                    self.place(&entries, take(&mut values, length), take(&mut indices, length)).map_err(in_row(row))?;
             }
-        });
-        failure.into_result()?;
+            Ok(())
+        })?;
         let layout = if self.dense { Layout::Dense } else { Layout::Sparse { offsets, indices } };
         *packed = Packed { rows: count, columns, layout, norms, ..Packed::default() };
         *T::vector(&mut packed.values) = values;
@@ -283,9 +290,10 @@ impl Space {
 }
 
 /// Each training row's feature 0 or, without one, its position.
-fn serial_numbers(matrix: Matrix, survey: &Survey, workers: Workers) -> Result<Vec<u32>> {
-    let note =
-        |given: &mut Vec<_>, row: &[Entry]| given.push(row.first().filter(|entry| entry.0 == 0).map(|entry| entry.1));
+fn serial_numbers(matrix: Matrix, survey: &Survey, workers: Polled) -> Result<Vec<u32>> {
+    let note = |given: &mut Vec<_>, row: &[Entry]| {
+        memory::extend(given, [row.first().filter(|entry| entry.0 == 0).map(|entry| entry.1)])
+    };
     let given = fold_rows(matrix, KernelKind::Precomputed, workers, note)?.into_iter().flatten();
     let last = survey.last_feature;
     let check = |(row, given): (usize, Option<f64>)| {
@@ -299,5 +307,5 @@ fn serial_numbers(matrix: Matrix, survey: &Survey, workers: Workers) -> Result<V
         );
         Ok(serial as u32)
     };
-    given.enumerate().map(check).collect()
+    memory::try_collect(given.enumerate().map(check))
 }

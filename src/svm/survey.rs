@@ -1,55 +1,33 @@
 //! One checking pass over the caller's rows, and what it finds.
 
-use std::sync::Mutex;
-
 use super::{
     kernel::KernelKind,
     rows::{Entry, Matrix},
 };
-use crate::{
-    Error, Result,
-    runtime::{Workers, lock},
-};
+use crate::{Error, Result, runtime::Polled};
 
 /// Names the row, counted from 1, in an error.
 pub(super) fn in_row(row: usize) -> impl FnOnce(Error) -> Error {
     move |error| error.at(format_args!("row {}", row + 1))
 }
 
-/// The error of the first bad row that any thread met.
-#[derive(Default)]
-pub(super) struct FirstFailure(Mutex<Option<(usize, Error)>>);
-
-impl FirstFailure {
-    pub fn note(&self, row: usize, error: Error) {
-        let mut first = lock(&self.0);
-        if first.as_ref().is_none_or(|known| row < known.0) {
-            *first = Some((row, error));
-        }
-    }
-
-    pub fn into_result(self) -> Result<()> {
-        lock(&self.0).take().map_or(Ok(()), |(row, error)| Err(in_row(row)(error)))
-    }
-}
-
 /// Folds the entries of each row into a state for each task. The error of the first bad row wins.
 pub(super) fn fold_rows<S: Default + Send>(
     matrix: Matrix,
     kind: KernelKind,
-    workers: Workers,
-    visit: impl Fn(&mut S, &[Entry]) + Sync,
+    workers: Polled,
+    visit: impl Fn(&mut S, &[Entry]) -> Result<()> + Sync,
 ) -> Result<Vec<S>> {
     let step = matrix.rows_per_task();
     let task = |task: usize| {
         let (mut state, mut entries) = (S::default(), Vec::new());
         for row in task * step..matrix.rows().min((task + 1) * step) {
             kind.read(matrix.row(row), &mut entries).map_err(in_row(row))?;
-            visit(&mut state, &entries);
+            visit(&mut state, &entries)?;
         }
         Ok(state)
     };
-    workers.map(matrix.rows().div_ceil(step), task).into_iter().collect()
+    workers.map(matrix.rows().div_ceil(step), task)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,8 +49,11 @@ impl Default for Survey {
 }
 
 impl Survey {
-    pub fn of(matrix: Matrix, kind: KernelKind, workers: Workers) -> Result<Self> {
-        let add = |survey: &mut Self, entries: &[Entry]| *survey = survey.with(Self::of_row(entries, kind));
+    pub fn of(matrix: Matrix, kind: KernelKind, workers: Polled) -> Result<Self> {
+        let add = |survey: &mut Self, entries: &[Entry]| {
+            *survey = survey.with(Self::of_row(entries, kind));
+            Ok(())
+        };
         Ok(fold_rows(matrix, kind, workers, add)?.into_iter().fold(Self::default(), Self::with))
     }
 

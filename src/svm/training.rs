@@ -1,5 +1,7 @@
 //! Trains a model.
 
+use std::rc::Rc;
+
 use super::{
     classes::{Classes, Contest},
     duals::{Fit, Function},
@@ -49,7 +51,7 @@ impl Trained {
 pub fn train(problem: &Problem, params: &Params, run: &Run) -> Result<Trained> {
     let demand = Demand { cs: &[], gammas: &[], trainings: if params.probability { PROBABILITY_FOLDS } else { 1 } };
     with_session(problem, params, demand, run, |session| {
-        let rows = session.counted(session.all_rows());
+        let rows = session.counted_rows()?;
         let (parts, fits) =
             if params.task.is_classification() { classifier(session, &rows) } else { lone_function(session, rows) }?;
         Ok(Trained { model: Model::trusted(parts), warnings: session.take_warnings(), fits })
@@ -72,7 +74,7 @@ pub(super) fn checked_classes(session: &mut Session, rows: &[u32]) -> Result<Cla
 pub fn check_labels(problem: &Problem, params: &Params) -> Result<()> {
     params.check()?;
     problem.check(params.task)?;
-    let rows: Vec<_> = (0..problem.matrix.rows() as u32).filter(|_| params.task.is_classification()).collect();
+    let rows = memory::collect((0..problem.matrix.rows() as u32).filter(|_| params.task.is_classification()))?;
     check_nu(problem, params, &Classes::of(&rows, problem.labels)?)
 }
 
@@ -98,26 +100,28 @@ pub(super) fn fits_per_contest(params: &Params) -> usize {
 
 /// Fits a sigmoid for each contest to decision values from cross-validation.
 pub(super) fn sigmoids(session: &mut Session, classes: &Classes, c: f64) -> Result<Vec<Sigmoid>> {
-    let (problem, mut random) = (session.problem, session.random.clone());
+    let (problem, workers, mut random) = (session.problem, session.workers, session.random.clone());
     let specs = session.params.multiclass.contests(classes.labels.len()).flat_map(|contest| {
-        let folds = Folds::plain(classes.sides(contest).concat(), PROBABILITY_FOLDS, &mut random);
+        let folds = classes.sides(contest).and_then(|[mut rows, negatives]| {
+            memory::extend(&mut rows, negatives)?;
+            Folds::plain(rows, PROBABILITY_FOLDS, &mut random)
+        });
         let is_positive = move |row: &u32| problem.labels[*row as usize] == f64::from(classes.labels[contest.positive]);
         (0..PROBABILITY_FOLDS).map(move |fold| {
-            let (sides, held_out) =
-                (folds.outside(fold).into_iter().partition(is_positive), folds.inside(fold).to_vec());
-            let truths: Vec<_> = held_out.iter().map(|row| (is_positive(row), problem.weight(*row))).collect();
-            Ok(Spec { tag: (fold, truths), sides: <[_; 2]>::from(sides), held_out })
+            let folds = folds.as_ref().map_err(Clone::clone)?;
+            let (training, held_out) = (folds.outside(fold)?, memory::copied(folds.inside(fold))?);
+            let side = |positive| memory::collect(training.iter().copied().filter(|row| is_positive(row) == positive));
+            let truths = memory::collect(held_out.iter().map(|row| (is_positive(row), problem.weight(*row))))?;
+            // The session copies the tag.
+            Ok(Spec { tag: (fold, Rc::new(truths)), sides: [side(true)?, side(false)?], held_out })
         })
     });
     let (mut curves, mut samples) = (Vec::new(), Vec::new());
     session.fit(specs, &[c], |Fitted { tag: (fold, truths), decisions, .. }| {
-        samples.extend(decisions.into_iter().zip(truths).map(|(decision, (positive, weight))| Sample {
-            decision,
-            positive,
-            weight,
-        }));
+        let sample = |(decision, &(positive, weight))| Sample { decision, positive, weight };
+        memory::extend(&mut samples, decisions.into_iter().zip(truths.iter()).map(sample))?;
         if fold + 1 == PROBABILITY_FOLDS {
-            curves.push(Sigmoid::fit(&std::mem::take(&mut samples)));
+            memory::push(&mut curves, Sigmoid::fit(&std::mem::take(&mut samples), workers)?)?;
         }
         Ok(())
     })?;
@@ -131,26 +135,28 @@ fn classifier(session: &mut Session, rows: &[u32]) -> Result<(ModelParts, Vec<Fi
     let mut parts = ModelParts { multiclass: method, ..ModelParts::new(params.task, session.kernel) };
     session.expected = method.functions(count) * fits_per_contest(params);
     if params.probability {
-        (parts.prob_a, parts.prob_b) =
-            sigmoids(session, &classes, params.c)?.iter().map(|curve| (curve.slope, curve.offset)).unzip();
+        let curves = sigmoids(session, &classes, params.c)?;
+        parts.prob_a = memory::collect(curves.iter().map(|curve| curve.slope))?;
+        parts.prob_b = memory::collect(curves.iter().map(|curve| curve.offset))?;
     }
     let mut functions: Vec<Function> = memory::with_capacity(method.functions(count))?;
-    let specs =
-        method.contests(count).map(|contest| Ok(Spec { tag: (), sides: classes.sides(contest), held_out: Vec::new() }));
+    let specs = method
+        .contests(count)
+        .map(|contest| Ok(Spec { tag: (), sides: classes.sides(contest)?, held_out: Vec::new() }));
     session.fit(specs, &[params.c], |fitted| {
         functions.push(fitted.function);
         Ok(())
     })?;
 
     // Each support vector's class and position.
-    let mut seats = vec![None; session.problem.matrix.rows()];
+    let mut seats = memory::filled(session.problem.matrix.rows(), None)?;
     functions.iter().flat_map(|function| &function.rows).for_each(|&row| seats[row as usize] = Some((0, 0)));
     for (class, rows) in classes.rows.iter().enumerate() {
         let before = parts.training_rows.len();
         for &row in rows {
             if let Some(seat) = &mut seats[row as usize] {
                 *seat = (class, parts.training_rows.len());
-                parts.training_rows.push(row as usize);
+                memory::extend(&mut parts.training_rows, [row as usize])?;
             }
         }
         parts.class_sizes.push(parts.training_rows.len() - before);
@@ -163,9 +169,9 @@ fn classifier(session: &mut Session, rows: &[u32]) -> Result<(ModelParts, Vec<Fi
             parts.coefficients[contest.coefficient_row(class) * vectors + position] = weight;
         }
     }
-    parts.rho = functions.iter().map(|function| function.fit.rho).collect();
+    parts.rho = memory::collect(functions.iter().map(|function| function.fit.rho))?;
     (parts.vectors, parts.labels) = (support_vectors(session, &parts.training_rows)?, classes.labels);
-    Ok((parts, functions.iter().map(|function| function.fit).collect()))
+    Ok((parts, memory::collect(functions.iter().map(|function| function.fit))?))
 }
 
 /// One-class and regression.
@@ -175,22 +181,22 @@ fn lone_function(session: &mut Session, rows: Vec<u32>) -> Result<(ModelParts, V
     let wants_marks = params.probability && params.task == Task::OneClass;
     let whole = Spec {
         tag: None,
-        held_out: if wants_marks { rows.clone() } else { Vec::new() },
-        sides: [rows.clone(), Vec::new()],
+        held_out: if wants_marks { memory::copied(&rows)? } else { Vec::new() },
+        sides: [memory::copied(&rows)?, Vec::new()],
     };
     let count = if params.probability && !wants_marks { PROBABILITY_FOLDS.min(rows.len()) } else { 0 };
-    let folds = Folds::plain(if count > 0 { rows } else { Vec::new() }, count, &mut session.random);
-    let part = |fold| Spec {
-        tag: Some(fold),
-        sides: [folds.outside(fold), Vec::new()],
-        held_out: folds.inside(fold).to_vec(),
+    let folds = Folds::plain(if count > 0 { rows } else { Vec::new() }, count, &mut session.random)?;
+    let part = |fold| {
+        let held_out = memory::copied(folds.inside(fold))?;
+        Ok(Spec { tag: Some(fold), sides: [folds.outside(fold)?, Vec::new()], held_out })
     };
     let (mut function, mut own_decisions, mut errors) = (Function::default(), Vec::new(), Vec::new());
-    session.fit((0..count).map(part).chain([whole]).map(Ok), &[params.c], |fitted| {
+    session.fit((0..count).map(part).chain([Ok(whole)]), &[params.c], |fitted| {
         match fitted.tag {
-            Some(fold) => errors.extend(
+            Some(fold) => memory::extend(
+                &mut errors,
                 folds.inside(fold).iter().zip(fitted.decisions).map(|(&row, value)| labels[row as usize] - value),
-            ),
+            )?,
             None => (function, own_decisions) = (fitted.function, fitted.decisions),
         }
         Ok(())
@@ -203,7 +209,7 @@ fn lone_function(session: &mut Session, rows: Vec<u32>) -> Result<(ModelParts, V
     } else if params.probability {
         parts.prob_a = vec![laplace_scale(&errors)];
     }
-    parts.training_rows = function.rows.iter().map(|&row| row as usize).collect();
+    parts.training_rows = memory::collect(function.rows.iter().map(|&row| row as usize))?;
     parts.vectors = support_vectors(session, &parts.training_rows)?;
     (parts.rho, parts.coefficients) = (vec![function.fit.rho], function.weights);
     Ok((parts, vec![function.fit]))
@@ -213,7 +219,7 @@ fn lone_function(session: &mut Session, rows: Vec<u32>) -> Result<(ModelParts, V
 fn support_vectors(session: &Session, rows: &[usize]) -> Result<SparseRows> {
     let (matrix, serials) = (session.problem.matrix, session.space.serials());
     let given = session.kernel.kind == KernelKind::Precomputed;
-    let tasks: Vec<_> = rows.chunks(matrix.rows_per_task()).collect();
+    let tasks = memory::collect(rows.chunks(matrix.rows_per_task()))?;
     let copy = |task: usize| {
         let (mut vectors, mut entries) = (SparseRows::default(), vec![(0, 0.0)]);
         for &row in tasks[task] {
@@ -225,6 +231,5 @@ fn support_vectors(session: &Session, rows: &[usize]) -> Result<SparseRows> {
         }
         Ok(vectors)
     };
-    let workers = session.workers()?;
-    SparseRows::joined(&workers.map(tasks.len(), copy).into_iter().collect::<Result<Vec<_>>>()?, workers)
+    SparseRows::joined(&session.workers.map(tasks.len(), copy)?, session.workers)
 }

@@ -94,7 +94,7 @@ pub fn cross_validate(problem: &Problem, params: &Params, folds: usize, run: &Ru
         let folds = split(session, folds, 1)?;
         let Outcome { predictions, reached_limit } = validate(session, &folds, &[params.c])?.remove(0);
         Ok(Validation {
-            score: score(&predictions, problem),
+            score: score(&predictions, problem)?,
             predictions,
             reached_limit,
             warnings: session.take_warnings(),
@@ -116,8 +116,9 @@ pub fn grid_search(
     let point_count = memory::area(cs.len().max(1), gammas.len().max(1))?;
     let demand = Demand { cs, gammas, trainings: point_count.saturating_mul(folds.min(problem.matrix.rows())) };
     with_session(problem, params, demand, run, |session| {
-        let axis = |values: &[f64], otherwise| if values.is_empty() { vec![otherwise] } else { values.to_vec() };
-        let (cs, gammas) = (axis(cs, params.c), axis(gammas, params.gamma.unwrap_or(session.kernel.gamma)));
+        let axis =
+            |values: &[f64], otherwise| if values.is_empty() { Ok(vec![otherwise]) } else { memory::copied(values) };
+        let (cs, gammas) = (axis(cs, params.c)?, axis(gammas, params.gamma.unwrap_or(session.kernel.gamma))?);
         let (folds, random) = (split(session, folds, point_count)?, session.random.clone());
         let mut points: Vec<GridPoint> = memory::with_capacity(point_count)?;
         for gamma in gammas {
@@ -127,12 +128,9 @@ pub fn grid_search(
             }
             (session.kernel.gamma, session.random) = (gamma, random.clone());
             let outcomes = validate(session, &folds, if params.task.uses_c() { &cs } else { &cs[..1] })?;
-            points.extend(cs.iter().zip(outcomes.iter().cycle()).map(|(&c, outcome)| GridPoint {
-                c,
-                gamma,
-                score: score(&outcome.predictions, problem),
-                reached_limit: outcome.reached_limit,
-            }));
+            for (&c, Outcome { predictions, reached_limit }) in cs.iter().zip(outcomes.iter().cycle()) {
+                points.push(GridPoint { c, gamma, score: score(predictions, problem)?, reached_limit: *reached_limit });
+            }
         }
         let rank = |at: usize| {
             let GridPoint { c, gamma, score, .. } = points[at];
@@ -143,16 +141,16 @@ pub fn grid_search(
     })
 }
 
-fn score(predictions: &[f64], problem: &Problem) -> Score {
-    match problem.labels {
-        [] => Score::of(predictions, &vec![1.0; predictions.len()]),
+fn score(predictions: &[f64], problem: &Problem) -> Result<Score> {
+    Ok(match problem.labels {
+        [] => Score::of(predictions, &memory::filled(predictions.len(), 1.0)?),
         labels => Score::of(predictions, labels),
-    }
+    })
 }
 
 /// Makes the folds, on which so many `points` will be validated.
 fn split(session: &mut Session, wanted: usize, points: usize) -> Result<Folds> {
-    let (rows, params) = (session.all_rows(), session.params);
+    let (rows, params) = (session.all_rows()?, session.params);
     ensure!(wanted >= 2, InvalidArgument, "cross-validation takes at least 2 folds, not {wanted}");
     ensure!(rows.len() >= 2, InvalidArgument, "cross-validation takes at least 2 rows");
     if wanted > rows.len() {
@@ -161,14 +159,14 @@ fn split(session: &mut Session, wanted: usize, points: usize) -> Result<Folds> {
     let count = wanted.min(rows.len());
     session.expected = count.saturating_mul(points);
     if params.task.is_classification() {
-        let classes = checked_classes(session, &session.counted(rows.clone()))?.labels.len();
+        let classes = checked_classes(session, &session.counted_rows()?)?.labels.len();
         session.expected =
             session.expected.saturating_mul(params.multiclass.functions(classes) * fits_per_contest(params));
         if count < rows.len() {
-            return Ok(Folds::stratified(Classes::of(&rows, session.problem.labels)?, count, &mut session.random));
+            return Folds::stratified(Classes::of(&rows, session.problem.labels)?, count, &mut session.random);
         }
     }
-    Ok(Folds::plain(rows, count, &mut session.random))
+    Folds::plain(rows, count, &mut session.random)
 }
 
 struct Outcome {
@@ -179,7 +177,7 @@ struct Outcome {
 /// An outcome for each of `cs`.
 fn validate(session: &mut Session, folds: &Folds, cs: &[f64]) -> Result<Vec<Outcome>> {
     let blank = |_| Ok(Outcome { predictions: memory::zeroed(session.problem.matrix.rows())?, reached_limit: false });
-    let mut outcomes = cs.iter().map(blank).collect::<Result<Vec<_>>>()?;
+    let mut outcomes = memory::try_collect(cs.iter().map(blank))?;
     match session.params {
         Params { task, .. } if !task.is_classification() => by_value(session, folds, cs, &mut outcomes)?,
         Params { probability: false, .. } => by_vote(session, folds, cs, &mut outcomes)?,
@@ -196,8 +194,9 @@ fn validate(session: &mut Session, folds: &Folds, cs: &[f64]) -> Result<Vec<Outc
 
 fn by_value(session: &mut Session, folds: &Folds, cs: &[f64], outcomes: &mut [Outcome]) -> Result<()> {
     let one_class = session.params.task == Task::OneClass;
-    let spec =
-        |fold| Ok(Spec { tag: fold, sides: [folds.outside(fold), Vec::new()], held_out: folds.inside(fold).to_vec() });
+    let spec = |fold| {
+        Ok(Spec { tag: fold, sides: [folds.outside(fold)?, Vec::new()], held_out: memory::copied(folds.inside(fold))? })
+    };
     session.fit((0..folds.count()).map(spec), cs, |Fitted { tag: fold, c_index, function, decisions }| {
         outcomes[c_index].reached_limit |= function.fit.reached_limit;
         for (&row, value) in folds.inside(fold).iter().zip(decisions) {
@@ -210,7 +209,7 @@ fn by_value(session: &mut Session, folds: &Folds, cs: &[f64], outcomes: &mut [Ou
 
 /// The classes that a fold's model knows.
 fn classes_outside(problem: &Problem, folds: &Folds, fold: usize) -> Result<Classes> {
-    let mut rows = folds.outside(fold);
+    let mut rows = folds.outside(fold)?;
     rows.retain(|&row| problem.weight(row) > 0.0);
     ensure!(
         !rows.is_empty() || folds.inside(fold).is_empty(),
@@ -222,13 +221,17 @@ fn classes_outside(problem: &Problem, folds: &Folds, fold: usize) -> Result<Clas
 
 fn by_vote(session: &mut Session, folds: &Folds, cs: &[f64], outcomes: &mut [Outcome]) -> Result<()> {
     let (problem, method) = (session.problem, session.params.multiclass);
-    let labels_of = |fold| Ok(classes_outside(&problem, folds, fold)?.labels);
-    let labels = (0..folds.count()).map(labels_of).collect::<Result<Vec<_>>>()?;
+    let workers = session.workers;
+    let labels_of = |fold| {
+        workers.poll()?;
+        memory::copied(&classes_outside(&problem, folds, fold)?.labels)
+    };
+    let labels = memory::try_collect((0..folds.count()).map(labels_of))?;
     let specs = (0..folds.count()).filter(|&fold| !folds.inside(fold).is_empty()).flat_map(|fold| {
         let classes = classes_outside(&problem, folds, fold);
         method.contests(labels[fold].len()).map(move |contest| {
-            let sides = classes.as_ref().map_err(Clone::clone)?.sides(contest);
-            Ok(Spec { tag: (fold, contest), sides, held_out: folds.inside(fold).to_vec() })
+            let sides = classes.as_ref().map_err(Clone::clone)?.sides(contest)?;
+            Ok(Spec { tag: (fold, contest), sides, held_out: memory::copied(folds.inside(fold))? })
         })
     });
     let classes = labels.iter().map(Vec::len).max().unwrap_or(0);
@@ -259,7 +262,8 @@ fn by_probability(session: &mut Session, folds: &Folds, fold: usize, c: f64, out
     let (classes, method) = (classes_outside(&session.problem, folds, fold)?, session.params.multiclass);
     let (curves, rows) = (sigmoids(session, &classes, c)?, folds.inside(fold));
     let mut chances = memory::with_capacity(memory::area(curves.len(), rows.len())?)?;
-    let spec = |(contest, curve)| Ok(Spec { tag: curve, sides: classes.sides(contest), held_out: rows.to_vec() });
+    let spec =
+        |(contest, curve)| Ok(Spec { tag: curve, sides: classes.sides(contest)?, held_out: memory::copied(rows)? });
     session.fit(method.contests(classes.labels.len()).zip(curves).map(spec), &[c], |fitted| {
         outcome.reached_limit |= fitted.function.fit.reached_limit;
         chances.extend(fitted.decisions.iter().map(|&decision| fitted.tag.at(decision)));
@@ -267,7 +271,8 @@ fn by_probability(session: &mut Session, folds: &Folds, fold: usize, c: f64, out
     })?;
     let (mut shares, mut scratch) = (vec![0.0; classes.labels.len()], Vec::new());
     for (at, &row) in rows.iter().enumerate() {
-        combine(method, chances.iter().skip(at).step_by(rows.len()).copied(), &mut shares, &mut scratch);
+        session.workers.poll()?;
+        combine(method, chances.iter().skip(at).step_by(rows.len()).copied(), &mut shares, &mut scratch)?;
         outcome.predictions[row as usize] = classes.labels[winner(&shares)].into();
     }
     Ok(())

@@ -6,7 +6,7 @@ use super::{
     params::Task,
     probability::{Sigmoid, combine, inlier_probability},
 };
-use crate::{Result, error::ensure};
+use crate::{Result, error::ensure, runtime::memory};
 
 /// Turns `sums` into decision values, fills `probabilities` unless it is empty, and returns the label.
 pub(super) fn verdict(
@@ -15,13 +15,13 @@ pub(super) fn verdict(
     probabilities: &mut [f64],
     scratch: &mut Vec<f64>,
 ) -> Result<f64> {
-    sums.iter_mut().zip(&parts.rho).for_each(|(sum, rho)| *sum -= rho);
-    let decisions = &*sums;
     ensure!(
-        decisions.iter().all(|value| value.is_finite()),
+        sums.iter().all(|value| value.is_finite()),
         InvalidArgument,
         "its kernel values overflow; scale it like the training rows"
     );
+    sums.iter_mut().zip(&parts.rho).for_each(|(sum, rho)| *sum -= rho);
+    let decisions = &*sums;
     if parts.task.is_regression() {
         return Ok(decisions[0]);
     }
@@ -34,7 +34,7 @@ pub(super) fn verdict(
     }
     let class = if probabilities.is_empty() {
         scratch.clear();
-        scratch.resize(parts.labels.len(), 0.0);
+        memory::resize(scratch, parts.labels.len())?;
         parts
             .multiclass
             .contests(parts.labels.len())
@@ -43,7 +43,12 @@ pub(super) fn verdict(
         winner(scratch)
     } else {
         let curves = parts.prob_a.iter().zip(&parts.prob_b).map(|(&slope, &offset)| Sigmoid { slope, offset });
-        combine(parts.multiclass, curves.zip(decisions).map(|(curve, &value)| curve.at(value)), probabilities, scratch);
+        combine(
+            parts.multiclass,
+            curves.zip(decisions).map(|(curve, &value)| curve.at(value)),
+            probabilities,
+            scratch,
+        )?;
         winner(probabilities)
     };
     Ok(parts.labels[class].into())

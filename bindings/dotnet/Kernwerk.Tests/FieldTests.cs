@@ -28,6 +28,19 @@ internal static class FieldTests
     }
 
     [Test]
+    public static void AQueryCanReplaceTheCellsByItsResults(Backend on)
+    {
+        using var field = new Field(new(3, 1), on.Run);
+        float[] cells = field.CellArray;
+        (cells[0], cells[1]) = (3, 6);
+        field.Sample([1, 2, 0], [0, 0, 0], cells);
+        Assert.SequenceEqual([6f, 0, 3], cells);
+        field.Read(cells);
+        field.WindowMean(1, cells);
+        Assert.SequenceEqual([3f, 3, 3], cells);
+    }
+
+    [Test]
     public static void TheCellsTakePartInStepsAndOutliveTheField(Backend on)
     {
         var field = new Field(new(300, 200) { Neighbours = 4, Walls = true }, on.Run);

@@ -103,6 +103,7 @@ public sealed unsafe partial class Field : IDisposable
     /// <summary>
     /// The cells, to read and write with no native call. Writes count from the next step, and a step's results show when it
     /// returns. On a GPU, each step then moves the grid there and back. They outlive <see cref="Dispose"/>.
+    /// They may be passed to this field's methods, so that a query replaces them by its results.
     /// </summary>
     public float[] CellArray
     {

@@ -4,6 +4,7 @@ use std::ffi::c_int;
 
 use kernwerk::{
     Error, ErrorKind, Result,
+    internal::{collect, reserve},
     svm::{Kernel, KernelKind, Params, SparseRows},
 };
 
@@ -104,8 +105,9 @@ pub unsafe fn push_row(rows: &mut SparseRows, row: *const svm_node) -> Result<()
         required(row, "row")?;
         array(row, (0..).take_while(|&at| (*row.add(at)).index != END.index).count())
     };
-    let room = rows.indices.try_reserve(nodes.len()).and(rows.values.try_reserve(nodes.len()));
-    room.map_err(|_| Error::new(ErrorKind::OutOfMemory, "the rows do not fit in memory"))?;
+    reserve(&mut rows.indices, nodes.len())?;
+    reserve(&mut rows.values, nodes.len())?;
+    reserve(&mut rows.offsets, 1)?;
     rows.indices.extend(nodes.iter().map(|node| node.index as u32));
     rows.values.extend(nodes.iter().map(|node| node.value));
     rows.offsets.push(rows.values.len() as u64);
@@ -148,7 +150,7 @@ impl svm_parameter {
         // SAFETY: the caller's promise.
         let (labels, weights) =
             unsafe { (array(self.weight_label, count(self.nr_weight)), array(self.weight, count(self.nr_weight))) };
-        params.class_weights = labels.iter().copied().zip(weights.iter().copied()).collect();
+        params.class_weights = collect(labels.iter().copied().zip(weights.iter().copied()))?;
         Ok(params)
     }
 }

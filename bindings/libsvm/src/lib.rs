@@ -141,7 +141,9 @@ pub unsafe extern "C" fn svm_save_model(name: *const c_char, model: *const svm_m
 pub unsafe extern "C" fn svm_load_model(name: *const c_char) -> *mut svm_model {
     // SAFETY: the name is null or a C string.
     guard("svm_load_model", ptr::null_mut(), || unsafe {
-        model::export(&Model::load(&path(name)?, &Run::new())?, None)
+        let model = Model::load(&path(name)?, &Run::new())?;
+        model.load_warning().iter().for_each(|warning| complain(format_args!("WARNING: {warning}")));
+        model::export(&model, None)
     })
 }
 

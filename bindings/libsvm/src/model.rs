@@ -4,6 +4,7 @@ use std::{ffi::c_int, ptr};
 
 use kernwerk::{
     Error, ErrorKind, Result,
+    internal::{collect, copied},
     svm::{KernelKind, Model, ModelParts, Multiclass, Task},
 };
 
@@ -96,17 +97,15 @@ pub unsafe fn import(model: &svm_model) -> Result<Model> {
     // SAFETY: the caller's promise.
     unsafe {
         if parts.task.is_classification() {
-            parts.labels = array(model.label, classes).to_vec();
-            parts.class_sizes = array(model.n_sv, classes).iter().map(|&size| count(size)).collect();
+            parts.labels = copied(array(model.label, classes))?;
+            parts.class_sizes = collect(array(model.n_sv, classes).iter().map(|&size| count(size)))?;
         }
-        [parts.rho, parts.prob_a, parts.prob_b] =
-            [model.rho, model.prob_a, model.prob_b].map(|values| array(values, model.functions()).to_vec());
+        parts.rho = copied(array(model.rho, model.functions()))?;
+        parts.prob_a = copied(array(model.prob_a, model.functions()))?;
+        parts.prob_b = copied(array(model.prob_b, model.functions()))?;
         parts.density_marks = array(model.prob_density_marks, 10).to_vec();
-        parts.coefficients = array(model.sv_coef, classes.saturating_sub(1))
-            .iter()
-            .flat_map(|&row| array(row, vectors))
-            .copied()
-            .collect();
+        let coefficient_rows = array(model.sv_coef, classes.saturating_sub(1));
+        parts.coefficients = collect(coefficient_rows.iter().flat_map(|&row| array(row, vectors)).copied())?;
         if parts.kernel.kind == KernelKind::Precomputed {
             // Only the serial number counts, and a training row goes on for as long as there are rows.
             for &row in array(model.sv, vectors) {

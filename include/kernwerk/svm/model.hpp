@@ -23,6 +23,9 @@ public:
     /// Takes over a C handle.
     explicit model(kw_svm_model* handle, std::vector<std::string> warnings = {}) : handle_(handle), warnings_(std::move(warnings)) {
         detail::check(kw_svm_model_describe(handle, &info_));
+        const char* load_warning = "";
+        detail::check(kw_svm_model_load_warning(handle, &load_warning));
+        if (*load_warning != '\0') warnings_.emplace_back(load_warning);
     }
 
     /// The model whose decision value is the sum of coefficients[k] * K(vectors[k], x), less `bias`.
@@ -74,7 +77,7 @@ public:
     double objective() const noexcept { return info_.objective; }
     std::uint64_t iterations() const noexcept { return info_.iterations; }
     bool reached_limit() const noexcept { return info_.reached_limit != 0; }
-    /// What was odd about the training, such as a single class.
+    /// What was odd about the training, such as a single class, or about the file that it was read from.
     const std::vector<std::string>& warnings() const noexcept { return warnings_; }
 
     rows support_vectors() const {

@@ -7,7 +7,10 @@ use crate::cluster::lists::Lists;
 use crate::cluster::machine::{self, Placed};
 use crate::cluster::panels::LANES;
 use crate::cluster::points::Points;
-use crate::{Result, Run, runtime::Gpu};
+use crate::{
+    Result, Run,
+    runtime::{Gpu, Polled},
+};
 
 /// The points of one search, in the order in which they were read.
 #[derive(Clone, Copy)]
@@ -50,7 +53,7 @@ pub(super) trait Backend: Send {
     fn load(&mut self, data: Weighted<'_>) -> Result<()>;
 
     /// Gives each point the first of `centres` that serves it most cheaply, as its slot.
-    fn assign(&mut self, data: Weighted<'_>, centres: Points<'_>) -> Result<()>;
+    fn assign(&mut self, data: Weighted<'_>, centres: Points<'_>, workers: Polled) -> Result<()>;
 
     fn costs(&mut self) -> Result<&[f32]>;
 
@@ -60,7 +63,7 @@ pub(super) trait Backend: Send {
     fn table_budget(&self) -> Result<usize>;
 
     /// Fills the table, with a column for each candidate.
-    fn tabulate(&mut self, data: Weighted<'_>, candidates: Points<'_>) -> Result<()>;
+    fn tabulate(&mut self, data: Weighted<'_>, candidates: Points<'_>, workers: Polled) -> Result<()>;
 
     /// For each slot, two rows of [`table_stride`] sums over its members of the change in cost
     /// that moving to a candidate brings: of the changes below zero, then of the others. The

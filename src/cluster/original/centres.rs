@@ -2,11 +2,10 @@
 
 use super::backend::{Backend, Joiner, Weighted};
 use super::search::Solution;
-use crate::Result;
-use crate::cluster::lists::Lists;
+use crate::cluster::{lists::Lists, points::Points};
+use crate::{Result, runtime::memory};
 
 /// Weighted centres, in the order of their positions.
-#[derive(Default)]
 pub(super) struct Means {
     pub positions: Vec<u32>,
     pub weights: Vec<f32>,
@@ -21,8 +20,8 @@ pub(super) fn means_of(
     solution: &Solution,
 ) -> Result<Means> {
     let Solution { positions, slots, .. } = solution;
-    let centre_rows: Vec<usize> = positions.iter().map(|&at| order[at as usize] as usize).collect();
-    let mut weights: Vec<f32> = centre_rows.iter().map(|&row| data.weight(row)).collect();
+    let centre_rows = memory::collect(positions.iter().map(|&at| order[at as usize] as usize))?;
+    let mut weights = memory::collect(centre_rows.iter().map(|&row| data.weight(row)))?;
     let joins = |&(slot, row): &(u32, u32)| centre_rows[slot as usize] != row as usize;
 
     let keys = slots.iter().copied().zip(0..).filter(joins).map(|(slot, _)| slot);
@@ -32,22 +31,20 @@ pub(super) fn means_of(
         weights[slot as usize] += weight;
         (slot, Joiner { row, share: weight / weights[slot as usize] })
     });
-    let joiners = Lists::sort(positions.len(), keys, joiners);
+    let joiners = Lists::sort(positions.len(), keys, joiners)?;
 
     let dim = data.points.dim;
-    let mut coordinates = data.points.gather(centre_rows.iter().copied());
+    let mut coordinates = data.points.gather(centre_rows.iter().copied())?;
     if !joiners.items.is_empty() {
         backend.running_means(data, &joiners, &mut coordinates)?;
     }
 
     let serves = |&slot: &usize| slots[centre_rows[slot]] as usize == slot || !joiners.list(slot).is_empty();
-    let mut used: Vec<usize> = (0..positions.len()).filter(serves).collect();
+    let mut used = memory::collect((0..positions.len()).filter(serves))?;
     used.sort_unstable_by_key(|&slot| positions[slot]);
-    let mut means = Means::default();
-    for slot in used {
-        means.positions.push(positions[slot]);
-        means.weights.push(weights[slot]);
-        means.coordinates.extend_from_slice(&coordinates[slot * dim..][..dim]);
-    }
-    Ok(means)
+    Ok(Means {
+        positions: memory::collect(used.iter().map(|&slot| positions[slot]))?,
+        weights: memory::collect(used.iter().map(|&slot| weights[slot]))?,
+        coordinates: Points::new(&coordinates, dim).gather(used)?,
+    })
 }

@@ -14,7 +14,7 @@ use crate::{
     Result, Run,
     cluster::{overlap::overlap, points::Points},
     error::ensure,
-    runtime::memory,
+    runtime::{Polled, memory},
 };
 
 /// Hears of each chunk: its rows, and how long the job did nothing but wait for them.
@@ -70,7 +70,7 @@ pub(super) fn cluster(
         if !was_read_ahead {
             let start = Instant::now();
             lane.filled = match &mut input {
-                Input::Generated(left) => input::generate(left, &mut lane.values, dim, &mut job.random, run.workers()?),
+                Input::Generated(left) => input::generate(left, &mut lane.values, dim, &mut job.random, run.polled()?)?,
                 Input::Stream(stream) => {
                     generator.lend(&mut job.random, || input::read_stream(*stream, &mut lane.values, dim))?
                 }
@@ -119,7 +119,10 @@ impl Job<'_> {
         let means = self.search(&mut lane.machine, data, lane.is_loaded)?;
 
         let (count, limit) = (self.kept.ids.len() + means.positions.len(), self.options.centre_limit);
-        self.kept.ids.extend(means.positions.iter().map(|&position| self.rows_read + u64::from(position)));
+        memory::extend(
+            &mut self.kept.ids,
+            means.positions.iter().map(|&position| self.rows_read + u64::from(position)),
+        )?;
         self.rows_read += rows as u64;
         ensure!(
             count <= limit,
@@ -127,15 +130,13 @@ impl Job<'_> {
             "the first {} points leave {count} intermediate centres, but centersize is {limit}: raise it or chunksize",
             self.rows_read
         );
-        memory::reserve(&mut self.kept.coordinates, means.coordinates.len())?;
-        self.kept.coordinates.extend(means.coordinates);
-        self.kept.weights.extend(means.weights);
-        Ok(())
+        memory::extend(&mut self.kept.coordinates, means.coordinates)?;
+        memory::extend(&mut self.kept.weights, means.weights)
     }
 
     fn finish(&mut self, machine: &mut Machine) -> Result<Centres> {
         let Centres { dim, ids, weights, coordinates } = std::mem::take(&mut self.kept);
-        self.order = (0..ids.len() as u32).collect();
+        self.order = memory::collect(0..ids.len() as u32)?;
         let data = Weighted { points: Points::new(&coordinates, dim), weights: Some(&weights) };
         let first_row = std::mem::take(&mut self.rows_read);
         let means = self.search(machine, data, false).map_err(|error| match error.kind() {
@@ -144,7 +145,7 @@ impl Job<'_> {
         })?;
         self.run.report(1.0)?;
         // The original leaves the IDs where they were when it shuffles the centres.
-        let ids = means.positions.iter().map(|&position| ids[position as usize]).collect();
+        let ids = memory::collect(means.positions.iter().map(|&position| ids[position as usize]))?;
         Ok(Centres { dim, ids, weights: means.weights, coordinates: means.coordinates })
     }
 
@@ -156,14 +157,15 @@ impl Job<'_> {
             (None, Some(rows)) => 0.99 * first_row as f64 / rows as f64,
             (None, None) => 0.0,
         };
-        let carry_on = &|| run.report(fraction);
+        let poll = || run.report(fraction);
+        let workers = Polled::new(run.workers()?, &poll);
         let (means, order, random) = machine.perform(run, |backend, is_new| {
             if is_new || !is_loaded {
                 backend.load(data)?;
             }
             let (mut order, mut random) = (memory::copied(&self.order)?, self.random);
             let solution =
-                Search { backend, data, order: &mut order, random: &mut random, k_min, k_max, first_row, carry_on }
+                Search { backend, data, order: &mut order, random: &mut random, k_min, k_max, first_row, workers }
                     .run()?;
             Ok((means_of(backend, data, &order, &solution)?, order, random))
         })?;

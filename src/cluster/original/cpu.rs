@@ -9,7 +9,7 @@ use crate::{
         points::Points,
         scratch::resize_host,
     },
-    runtime::{Workers, memory, simd::vectorized},
+    runtime::{Polled, Workers, memory, simd::vectorized},
 };
 
 const DEFAULT_TABLE_BYTES: usize = 1 << 30;
@@ -42,9 +42,8 @@ impl Backend for Cpu {
         resize_host(&mut self.costs, data.points.len())
     }
 
-    fn assign(&mut self, data: Weighted<'_>, centres: Points<'_>) -> Result<()> {
-        scan(data, &Panels::pack(centres)).nearest_into(self.workers, &mut self.slots, &mut self.costs);
-        Ok(())
+    fn assign(&mut self, data: Weighted<'_>, centres: Points<'_>, workers: Polled) -> Result<()> {
+        scan(data, &Panels::pack(centres)?).nearest_into(workers, &mut self.slots, &mut self.costs)
     }
 
     fn costs(&mut self) -> Result<&[f32]> {
@@ -59,12 +58,11 @@ impl Backend for Cpu {
         Ok(self.table_budget)
     }
 
-    fn tabulate(&mut self, data: Weighted<'_>, candidates: Points<'_>) -> Result<()> {
-        let candidates = Panels::pack(candidates);
+    fn tabulate(&mut self, data: Weighted<'_>, candidates: Points<'_>, workers: Polled) -> Result<()> {
+        let candidates = Panels::pack(candidates)?;
         self.stride = candidates.len() * LANES;
         resize_host(&mut self.table, memory::area(data.points.len(), self.stride)?)?;
-        scan(data, &candidates).tabulate(self.workers, &mut self.table);
-        Ok(())
+        scan(data, &candidates).tabulate(workers, &mut self.table)
     }
 
     fn sum_changes(&mut self, slot_count: usize) -> Result<&[f64]> {

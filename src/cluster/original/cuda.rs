@@ -9,7 +9,7 @@ use crate::{
         scratch::{Scratch, TILE_POINTS, TILE_THREADS},
     },
     runtime::{
-        Gpu,
+        Gpu, Polled,
         cuda::{DevicePtr, Kernel, Launch, Module, module},
         memory,
     },
@@ -88,7 +88,7 @@ impl Backend for Cuda {
         Ok(())
     }
 
-    fn assign(&mut self, _: Weighted<'_>, centres: Points<'_>) -> Result<()> {
+    fn assign(&mut self, _: Weighted<'_>, centres: Points<'_>, _: Polled) -> Result<()> {
         let (dim, count) = (centres.dim as u32, centres.len() as u32);
         let centres = self.device.centres.upload(&self.gpu, centres.values)?;
         let [points, slots, costs] =
@@ -117,7 +117,7 @@ impl Backend for Cuda {
         Ok(MOST_TABLE_BYTES.min((self.gpu.available_bytes()? + self.device.table.bytes()) / 2))
     }
 
-    fn tabulate(&mut self, _: Weighted<'_>, candidates: Points<'_>) -> Result<()> {
+    fn tabulate(&mut self, _: Weighted<'_>, candidates: Points<'_>, _: Polled) -> Result<()> {
         let (dim, count, stride) = (candidates.dim as u32, candidates.len() as u32, table_stride(candidates.len()));
         self.stride = stride as u32;
         let table = self.device.table.resize(&self.gpu, memory::area(self.rows as usize, stride)?)?;

@@ -18,7 +18,7 @@ use crate::{
     Error, Result, Run,
     cluster::{machine::Settings, points::Points, scratch::resize_host},
     error::{ensure, error},
-    runtime::{Workers, memory},
+    runtime::{Polled, Workers, memory},
 };
 
 const KEPT_DISTANCE_BYTES: usize = 256 << 20;
@@ -115,7 +115,7 @@ impl Gain {
 
         let sums = self.sum_changes(&proposal, candidate, centres.len(), workers)?;
         let mut closing = Vec::new();
-        let change = change_of_opening(facility_cost.into(), sums.into_iter().map(Some), &mut closing);
+        let change = change_of_opening(facility_cost.into(), sums.into_iter().map(Some), &mut closing)?;
         ensure!(!change.is_nan(), InvalidData, "a point's weight or cost is NaN or infinite");
 
         proposal.switches.copy_from_slice(&self.switches);
@@ -143,7 +143,7 @@ impl Gain {
         let mut centres = Vec::new();
         for (flags, first) in is_centre.chunks(64).zip((0..).step_by(64)) {
             if flags.iter().fold(0, |any, flag| any | flag) != 0 {
-                centres.extend((first..first + flags.len()).filter(|&index| is_centre[index] != 0));
+                memory::extend(&mut centres, (first..first + flags.len()).filter(|&index| is_centre[index] != 0))?;
             }
         }
         let marked = centres.len();
@@ -170,7 +170,7 @@ impl Gain {
             timings.upload += start.elapsed();
 
             let start = Instant::now();
-            backend.assign(data, data.points.slice(candidate, 1))?;
+            backend.assign(data, data.points.slice(candidate, 1), Polled::never(self.workers))?;
             let distances = memory::copied(backend.costs()?)?;
             timings.kernel += start.elapsed();
             if let Some(far) = distances.iter().position(|distance| !distance.is_finite()) {
@@ -197,31 +197,34 @@ impl Gain {
         let (clients, is_centre, span) = (&*proposal.clients, &*proposal.is_centre, span_rows(centre_count.max(1)));
         let (distances, ranks) = (&self.distances[&candidate], &self.ranks);
         resize_host(&mut self.switches, clients.len())?;
-        let mut partial = vec![Vec::new(); clients.len().div_ceil(span)];
+        // A cache line lies between the sums of two tasks.
+        let pitch = centre_count + 8;
+        let mut partial = memory::zeroed::<[f64; 2]>(memory::area(clients.len().div_ceil(span), pitch)?)?;
         let stray = AtomicUsize::new(usize::MAX);
-        workers.for_each_item(self.switches.chunks_mut(span).zip(&mut partial), |task, (switches, partial)| {
-            let first = task * span;
-            let mut sums = vec![[0.0; 2]; centre_count];
-            for (offset, ((switches, client), distance)) in
-                switches.iter_mut().zip(&clients[first..]).zip(&distances[first..]).enumerate()
-            {
-                let centre = client.centre() as usize;
-                if is_centre.get(centre).is_none_or(|&flag| flag == 0) {
-                    stray.fetch_min(first + offset, Relaxed);
-                    return;
+        workers.for_each_item(
+            self.switches.chunks_mut(span).zip(partial.chunks_mut(pitch)),
+            |task, (switches, sums)| {
+                let first = task * span;
+                for (offset, ((switches, client), distance)) in
+                    switches.iter_mut().zip(&clients[first..]).zip(&distances[first..]).enumerate()
+                {
+                    let centre = client.centre() as usize;
+                    if is_centre.get(centre).is_none_or(|&flag| flag == 0) {
+                        stray.fetch_min(first + offset, Relaxed);
+                        return;
+                    }
+                    let change = distance * client.weight() - client.cost();
+                    *switches = u8::from(change < 0.0);
+                    // A NaN lands among the savings, where it shows in the result.
+                    sums[ranks[centre] as usize][usize::from(change >= 0.0)] += f64::from(change);
                 }
-                let change = distance * client.weight() - client.cost();
-                *switches = u8::from(change < 0.0);
-                // A NaN lands among the savings, where it shows in the result.
-                sums[ranks[centre] as usize][usize::from(change >= 0.0)] += f64::from(change);
-            }
-            *partial = sums;
-        });
+            },
+        );
         if let Some(client) = clients.get(stray.load(Relaxed)) {
             return Err(stray_client(stray.into_inner(), client.centre()));
         }
-        let total = |rank: usize, side: usize| partial.iter().map(|sums| sums[rank][side]).sum();
-        Ok((0..centre_count).map(|rank| (total(rank, 0), total(rank, 1))).collect())
+        let total = |rank: usize, side: usize| partial.chunks(pitch).map(|sums| sums[rank][side]).sum();
+        memory::collect((0..centre_count).map(|rank| (total(rank, 0), total(rank, 1))))
     }
 
     fn open<C: Client>(

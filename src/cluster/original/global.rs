@@ -13,11 +13,10 @@ fn run() -> Run<'static> {
 }
 
 pub(crate) fn stream_cluster(stream: &mut dyn Stream, options: &Options, output: &Path) -> Result<()> {
-    let mut file = AtomicFile::create(output)?;
+    let file = AtomicFile::create(output)?;
     let centres = GENERATOR
         .with(|()| chunks::cluster(Input::Stream(stream), options, Generator::CLibrary, &|_, _| {}, &run()))?;
-    file.put(centres.to_string().as_bytes())?;
-    file.commit()
+    centres.write_into(file)
 }
 
 pub(crate) fn local_search(clients: &mut [impl Client + Copy], dim: usize, k: RangeInclusive<usize>) -> Result<usize> {

@@ -7,7 +7,7 @@ use crate::{
     Result,
     error::ensure,
     formats::raw,
-    runtime::{Workers, simd::vectorized},
+    runtime::{Polled, simd::vectorized},
 };
 
 /// A source of rows, like the original's `PStream`. It is called on the calling thread only.
@@ -42,16 +42,16 @@ pub(super) fn generate(
     chunk: &mut [f32],
     dim: usize,
     random: &mut Lrand48,
-    workers: Workers,
-) -> Filled {
+    workers: Polled,
+) -> Result<Filled> {
     let rows = (*left).min((chunk.len() / dim) as u64) as usize;
     let start = *random;
     // A task fills a huge page, so that no two threads wait for the same page fault.
     workers
-        .for_each_chunk(&mut chunk[..rows * dim], 1 << 19, |offset, values| fill(start.after(offset as u64), values));
+        .for_each_chunk(&mut chunk[..rows * dim], 1 << 19, |offset, values| fill(start.after(offset as u64), values))?;
     *random = start.after((rows * dim) as u64);
     *left -= rows as u64;
-    Filled { rows, is_last: *left == 0 }
+    Ok(Filled { rows, is_last: *left == 0 })
 }
 
 vectorized! {

@@ -15,7 +15,7 @@ mod moves;
 mod search;
 mod speedy;
 
-use std::{fmt, ops::RangeInclusive, path::Path};
+use std::{fmt, io::Write, ops::RangeInclusive, path::Path};
 
 use backend::{Machine, Weighted};
 pub(crate) use gain::{Client, Gain, Proposal, Timings};
@@ -28,7 +28,7 @@ use crate::{
     Result, Run,
     error::{ensure, error},
     formats::AtomicFile,
-    runtime::memory,
+    runtime::{Polled, memory},
 };
 
 /// The most points in one search, and the most coordinates of a point: the original counts both in an `int`.
@@ -100,7 +100,14 @@ pub struct Centres {
 impl Centres {
     /// Writes the original's output file, whole or not at all.
     pub fn write(&self, path: &Path) -> Result<()> {
-        AtomicFile::write_whole(path, self.to_string().as_bytes())
+        self.write_into(AtomicFile::create(path)?)
+    }
+
+    /// Like [`write`](Self::write), into a file that was opened before the search.
+    #[doc(hidden)]
+    pub fn write_into(&self, mut file: AtomicFile) -> Result<()> {
+        write!(file, "{self}").map_err(|cause| file.failure(&cause))?;
+        file.commit()
     }
 }
 
@@ -150,7 +157,7 @@ pub(crate) fn local_search<C: Client + Copy>(
     check_range(k_min, k_max)?;
     let mut values = Vec::new();
     gain::copy_coordinates(clients, dim, &mut values, run.workers()?)?;
-    let weights: Vec<f32> = clients.iter().map(Client::weight).collect();
+    let weights = memory::collect(clients.iter().map(Client::weight))?;
     if let Some(row) = weights.iter().position(|weight| !(weight.is_finite() && *weight >= 0.0)) {
         return Err(error!(InvalidData, "point {row} has the weight {}", weights[row]));
     }
@@ -161,16 +168,17 @@ pub(crate) fn local_search<C: Client + Copy>(
     )?
     .perform(run, |backend, _| {
         backend.load(data)?;
-        let (mut order, mut random) = ((0..clients.len() as u32).collect::<Vec<_>>(), generator.start());
-        let carry_on = &|| run.report(0.0);
+        let (mut order, mut random) = (memory::collect(0..clients.len() as u32)?, generator.start());
+        let poll = || run.report(0.0);
+        let workers = Polled::new(run.workers()?, &poll);
         let solution =
-            Search { backend, data, order: &mut order, random: &mut random, k_min, k_max, first_row: 0, carry_on }
+            Search { backend, data, order: &mut order, random: &mut random, k_min, k_max, first_row: 0, workers }
                 .run()?;
-        let costs = if solution.has_costs { backend.costs()?.to_vec() } else { vec![0.0; order.len()] };
+        let costs = if solution.has_costs { memory::copied(backend.costs()?)? } else { memory::zeroed(order.len())? };
         Ok((solution, costs, order, random))
     })?;
     let before = memory::copied(clients)?;
-    let mut serves = vec![false; solution.positions.len()];
+    let mut serves = memory::filled(solution.positions.len(), false)?;
     for (client, row) in clients.iter_mut().zip(order.into_iter().map(|row| row as usize)) {
         let slot = solution.slots[row] as usize;
         *client = before[row];

@@ -3,12 +3,15 @@
 //! Few moves are accepted, and the sums behind a verdict change only when one is. So the back
 //! end sums for a whole table of candidates at once, and the verdicts are read off in order.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::backend::{Backend, Weighted, table_stride};
-use crate::Result;
 use crate::cluster::panels::LANES;
 use crate::cluster::points::Points;
+use crate::{
+    Result,
+    runtime::{Polled, memory},
+};
 
 /// Up to this many candidates share one table for the whole search.
 const WHOLE_TABLE_COLUMNS: usize = 512;
@@ -19,10 +22,11 @@ const TILE_COLUMNS: usize = 128;
 /// (see [`Backend::sum_changes`]). Marks in `closing` the centres that it would close.
 pub(super) fn change_of_opening(
     facility_cost: f64,
-    sums: impl Iterator<Item = Option<(f64, f64)>>,
+    sums: impl ExactSizeIterator<Item = Option<(f64, f64)>>,
     closing: &mut Vec<bool>,
-) -> f64 {
+) -> Result<f64> {
     closing.clear();
+    memory::reserve(closing, sums.len())?;
     let (mut savings, mut refunds) = (0.0, 0.0);
     for centre in sums {
         let (saving, refund) = centre.map_or((0.0, 0.0), |(saving, extra)| (saving, facility_cost - extra));
@@ -32,7 +36,7 @@ pub(super) fn change_of_opening(
             refunds += refund;
         }
     }
-    facility_cost + (savings - refunds)
+    Ok(facility_cost + (savings - refunds))
 }
 
 /// The centres, by slot. A closed centre's slot is used again.
@@ -44,12 +48,14 @@ pub(super) struct Facilities {
 }
 
 impl Facilities {
-    pub fn new(positions: Vec<u32>) -> Self {
-        Self { is_open: vec![true; positions.len()], count: positions.len(), positions }
+    pub fn new(positions: Vec<u32>) -> Result<Self> {
+        Ok(Self { is_open: memory::filled(positions.len(), true)?, count: positions.len(), positions })
     }
 
     /// Closes the `closing` slots, opens `position`, and returns its slot.
-    fn replace(&mut self, closing: &[bool], position: u32) -> u32 {
+    fn replace(&mut self, closing: &[bool], position: u32) -> Result<u32> {
+        memory::reserve(&mut self.positions, 1)?;
+        memory::reserve(&mut self.is_open, 1)?;
         for (is_open, _) in self.is_open.iter_mut().zip(closing).filter(|(_, closes)| **closes) {
             *is_open = false;
             self.count -= 1;
@@ -62,7 +68,7 @@ impl Facilities {
             self.positions.len() - 1
         });
         (self.positions[slot], self.is_open[slot]) = (position, true);
-        slot as u32
+        Ok(slot as u32)
     }
 }
 
@@ -77,7 +83,7 @@ pub(super) struct Moves<'a> {
     /// The back end's sums, or empty if the table or the solution has changed since.
     sums: Vec<f64>,
     /// Candidates known to fail with this solution at `rejected_price`.
-    rejected: HashSet<u32>,
+    rejected: foldhash::HashMap<u32, ()>,
     rejected_price: f64,
     closing: Vec<bool>,
 }
@@ -100,7 +106,7 @@ impl<'a> Moves<'a> {
             most_columns: affordable.clamp(LANES, wanted),
             columns: HashMap::new(),
             sums: Vec::new(),
-            rejected: HashSet::new(),
+            rejected: foldhash::HashMap::default(),
             rejected_price: f64::NAN,
             closing: Vec::new(),
         })
@@ -116,13 +122,7 @@ impl<'a> Moves<'a> {
     }
 
     /// Makes `tries` tries, going round the candidates, and returns the sum of the gains.
-    pub fn sweep(
-        &mut self,
-        candidates: &[u32],
-        tries: usize,
-        facility_cost: f64,
-        carry_on: &dyn Fn() -> Result<()>,
-    ) -> Result<f64> {
+    pub fn sweep(&mut self, candidates: &[u32], tries: usize, facility_cost: f64, workers: Polled) -> Result<f64> {
         if facility_cost != self.rejected_price {
             self.rejected.clear();
             self.rejected_price = facility_cost;
@@ -130,15 +130,16 @@ impl<'a> Moves<'a> {
         let mut gain = 0.0;
         for index in (0..candidates.len()).cycle().take(tries) {
             let candidate = candidates[index];
-            if self.rejected.contains(&candidate) {
+            if self.rejected.contains_key(&candidate) {
                 continue;
             }
             if !self.columns.contains_key(&candidate) {
-                self.tabulate(candidates[index..].iter().chain(&candidates[..index]))?;
+                self.tabulate(candidates[index..].iter().chain(&candidates[..index]), workers)?;
             }
             if self.sums.is_empty() {
-                carry_on()?;
-                self.sums.extend(self.backend.sum_changes(self.facilities.positions.len())?);
+                workers.poll()?;
+                let sums = self.backend.sum_changes(self.facilities.positions.len())?;
+                memory::extend(&mut self.sums, sums.iter().copied())?;
             }
             gain += self.try_opening(candidate, facility_cost)?;
         }
@@ -146,7 +147,7 @@ impl<'a> Moves<'a> {
     }
 
     /// Fills the table with as many of the `coming` candidates as it holds.
-    fn tabulate<'c>(&mut self, coming: impl Iterator<Item = &'c u32>) -> Result<()> {
+    fn tabulate<'c>(&mut self, coming: impl Iterator<Item = &'c u32>, workers: Polled) -> Result<()> {
         self.columns.clear();
         self.sums.clear();
         let mut rows = Vec::new();
@@ -160,7 +161,7 @@ impl<'a> Moves<'a> {
             }
         }
         let points = self.data.points;
-        self.backend.tabulate(self.data, Points::new(&points.gather(rows), points.dim))
+        self.backend.tabulate(self.data, Points::new(&points.gather(rows)?, points.dim), workers)
     }
 
     fn try_opening(&mut self, candidate: u32, facility_cost: f64) -> Result<f64> {
@@ -168,15 +169,16 @@ impl<'a> Moves<'a> {
         let stride = table_stride(self.columns.len());
         let slots = self.sums.chunks_exact(2 * stride).zip(&self.facilities.is_open);
         let sums = slots.map(|(sums, is_open)| is_open.then(|| (sums[column], sums[stride + column])));
-        let change = change_of_opening(facility_cost, sums, &mut self.closing);
+        let change = change_of_opening(facility_cost, sums, &mut self.closing)?;
         if change < 0.0 {
-            let slot = self.facilities.replace(&self.closing, candidate);
+            let slot = self.facilities.replace(&self.closing, candidate)?;
             self.backend.open(column, slot, &self.closing)?;
             self.sums.clear();
             self.rejected.clear();
             return Ok(-change);
         }
-        self.rejected.insert(candidate);
+        memory::reserve_entry(&mut self.rejected)?;
+        self.rejected.insert(candidate, ());
         Ok(0.0)
     }
 }

@@ -5,7 +5,10 @@ use super::backend::{Backend, Weighted};
 use super::lrand48::Lrand48;
 use super::moves::{Facilities, Moves};
 use super::speedy::{Spread, assign_to, speedy};
-use crate::Result;
+use crate::{
+    Result,
+    runtime::{Polled, memory},
+};
 
 /// Failed passes of speedy after which the search checks whether any could succeed.
 const PASSES_BEFORE_DOUBT: usize = 12;
@@ -21,8 +24,7 @@ pub(super) struct Search<'a> {
     pub k_max: usize,
     /// The number of the first row in the stream, for messages.
     pub first_row: u64,
-    /// Called often; an error ends the search.
-    pub carry_on: &'a dyn Fn() -> Result<()>,
+    pub workers: Polled<'a>,
 }
 
 /// The centres that a search found. Slots are numbers that the points know their centres by.
@@ -60,15 +62,15 @@ impl Search<'_> {
         if count == 0 {
             return Ok(Solution { positions: Vec::new(), slots: Vec::new(), has_costs: false });
         }
-        let spread = Spread::measure(self.backend, self.data, self.order[0] as usize, self.first_row)?;
+        let spread = Spread::measure(self.backend, self.data, self.order[0] as usize, self.first_row, self.workers)?;
         if count <= self.k_max {
-            let mut slots = vec![0; count];
+            let mut slots = memory::zeroed(count)?;
             self.order.iter().zip(0..).for_each(|(&row, position)| slots[row as usize] = position);
-            return Ok(Solution { positions: (0..count as u32).collect(), slots, has_costs: false });
+            return Ok(Solution { positions: memory::collect(0..count as u32)?, slots, has_costs: false });
         }
         // With one centre allowed there is nothing to choose: the hub already serves all points.
         let positions = if self.k_max == 1 { vec![0] } else { self.find_centres(&spread)? };
-        Ok(Solution { positions, slots: self.backend.slots()?.to_vec(), has_costs: true })
+        Ok(Solution { positions, slots: memory::copied(self.backend.slots()?)?, has_costs: true })
     }
 
     fn find_centres(&mut self, spread: &Spread) -> Result<Vec<u32>> {
@@ -78,8 +80,8 @@ impl Search<'_> {
             return Ok(opened);
         }
         let mut cost = as_f32(f64::from(price.value as f32 * opened.len() as f32) + service_cost);
-        let mut candidates = self.choose_candidates();
-        let facilities = Facilities::new(opened);
+        let mut candidates = self.choose_candidates()?;
+        let facilities = Facilities::new(opened)?;
         let mut moves = Moves::new(self.backend, self.data, self.order, facilities, &candidates)?;
         let (k_min, k_max) = (self.k_min as f64, self.k_max as f64);
         loop {
@@ -89,7 +91,7 @@ impl Search<'_> {
                     let draws = candidates.len();
                     self.random.shuffle(&mut candidates, draws);
                     let tries = effort(self.k_max) as usize;
-                    change = moves.sweep(&candidates, tries, as_f32(price.value), self.carry_on)?;
+                    change = moves.sweep(&candidates, tries, as_f32(price.value), self.workers)?;
                     cost -= change;
                 }
                 Ok(as_f32(cost))
@@ -118,7 +120,7 @@ impl Search<'_> {
     fn first_solution(&mut self, spread: &Spread, price: &mut Bisection) -> Result<(Vec<u32>, f64)> {
         let mut pass = 0;
         loop {
-            (self.carry_on)()?;
+            self.workers.poll()?;
             if pass >= 2 {
                 price.lower();
             }
@@ -126,10 +128,11 @@ impl Search<'_> {
                 let draws = self.order.len() - 1;
                 self.random.shuffle(self.order, draws);
             }
-            let opened = speedy(self.backend, self.data, spread, self.order, price.value as f32, self.random)?;
+            let opened =
+                speedy(self.backend, self.data, spread, self.order, price.value as f32, self.random, self.workers)?;
             let enough = opened.len() >= self.k_min;
             if enough || pass >= PASSES_BEFORE_DOUBT {
-                assign_to(self.backend, self.data, self.order, &opened)?;
+                assign_to(self.backend, self.data, self.order, &opened, self.workers)?;
                 let total: f64 = self.backend.costs()?.iter().map(|&cost| f64::from(cost)).sum();
                 if enough || total == 0.0 {
                     return Ok((opened, total));
@@ -140,24 +143,24 @@ impl Search<'_> {
     }
 
     /// The positions that may become centres, drawn by weight with replacement.
-    fn choose_candidates(&mut self) -> Vec<u32> {
+    fn choose_candidates(&mut self) -> Result<Vec<u32>> {
         let count = self.order.len();
         // The original's formula gives none for a minimum of one centre.
         let wanted = effort(self.k_min.max(2));
         if count as f64 <= wanted {
-            return (0..count as u32).collect();
+            return memory::collect(0..count as u32);
         }
         let mut total = 0.0_f32;
         let running = self.order.iter().map(|&row| {
             total += self.data.weight(row as usize);
             total
         });
-        let running: Vec<f32> = running.collect();
+        let running = memory::collect(running)?;
         let mut draw = || {
             let target = self.random.fraction() * total;
             running.partition_point(|&sum| sum <= target).min(count - 1) as u32
         };
-        (0..wanted as usize).map(|_| draw()).collect()
+        memory::collect((0..wanted as usize).map(|_| draw()))
     }
 }
 

@@ -8,7 +8,14 @@
 use super::backend::{Backend, Weighted};
 use super::lrand48::Lrand48;
 use crate::cluster::points::Points;
-use crate::{Error, Result, error::error};
+use crate::{
+    Error, Result,
+    error::error,
+    runtime::{Polled, memory},
+};
+
+/// Coordinates that a pass compares on this thread between two polls.
+const COORDINATES_PER_POLL: usize = 1 << 22;
 
 /// Each point's cost at one fixed point, the hub. By the triangle inequality it bounds the
 /// point's cost at any other.
@@ -23,9 +30,15 @@ pub(super) struct Spread {
 
 impl Spread {
     /// Fails if distances cannot be computed, naming a row counted from `first_row`.
-    pub fn measure(backend: &mut dyn Backend, data: Weighted<'_>, hub: usize, first_row: u64) -> Result<Self> {
-        backend.assign(data, data.points.slice(hub, 1))?;
-        let costs = backend.costs()?.to_vec();
+    pub fn measure(
+        backend: &mut dyn Backend,
+        data: Weighted<'_>,
+        hub: usize,
+        first_row: u64,
+        workers: Polled,
+    ) -> Result<Self> {
+        backend.assign(data, data.points.slice(hub, 1), workers)?;
+        let costs = memory::copied(backend.costs()?)?;
         let (total, largest_cost) = costs.iter().fold((0.0, 0.0_f32), |(total, largest), &cost| {
             (total + f64::from(cost), if cost > largest { cost } else { largest })
         });
@@ -61,6 +74,7 @@ pub(super) fn speedy(
     order: &[u32],
     facility_cost: f32,
     random: &mut Lrand48,
+    workers: Polled,
 ) -> Result<Vec<u32>> {
     // |a - c|² <= 2 |a - b|² + 2 |b - c|², with room for the rounding and underflow of each sum.
     let dim = data.points.dim as f32;
@@ -73,6 +87,7 @@ pub(super) fn speedy(
     // Exact costs at the first `settled` centres, once the bounds have proved too loose.
     let (mut exact, mut settled) = (Vec::new(), 0);
     let mut distances_taken = 0;
+    let mut coordinates_since_poll = 0;
     let mut draws = *random;
     for position in 1..order.len() {
         let draw = draws.fraction();
@@ -87,15 +102,20 @@ pub(super) fn speedy(
         }
         let opens = opened[settled..].iter().all(|&centre| {
             distances_taken += 1;
+            coordinates_since_poll += data.points.dim;
             opens_at(data.cost(row, order[centre as usize] as usize))
         });
         if opens {
-            opened.push(position as u32);
+            memory::extend(&mut opened, [position as u32])?;
+        }
+        if coordinates_since_poll >= COORDINATES_PER_POLL {
+            workers.poll()?;
+            coordinates_since_poll = 0;
         }
         // Ask the back end when that has become the cheaper way.
         if distances_taken > (1024 + order.len() / 64) * opened.len().div_ceil(16) {
-            assign_to(backend, data, order, &opened)?;
-            exact = backend.costs()?.to_vec();
+            assign_to(backend, data, order, &opened, workers)?;
+            exact = memory::copied(backend.costs()?)?;
             (settled, distances_taken) = (opened.len(), 0);
         }
     }
@@ -104,7 +124,13 @@ pub(super) fn speedy(
 }
 
 /// Makes the points at `positions` the centres, in slots of that order.
-pub(super) fn assign_to(backend: &mut dyn Backend, data: Weighted<'_>, order: &[u32], positions: &[u32]) -> Result<()> {
-    let centres = data.points.gather(positions.iter().map(|&at| order[at as usize] as usize));
-    backend.assign(data, Points::new(&centres, data.points.dim))
+pub(super) fn assign_to(
+    backend: &mut dyn Backend,
+    data: Weighted<'_>,
+    order: &[u32],
+    positions: &[u32],
+    workers: Polled,
+) -> Result<()> {
+    let centres = data.points.gather(positions.iter().map(|&at| order[at as usize] as usize))?;
+    backend.assign(data, Points::new(&centres, data.points.dim), workers)
 }

@@ -1,13 +1,12 @@
 //! From a summary to centres.
 
 use super::{
-    block::Host,
     cell::{Cell, positions},
     kmeans::Effort,
     summary::Summary,
     ward::Joining,
 };
-use crate::{Result, cluster::lists::Lists};
+use crate::{Result, cluster::lists::Lists, runtime::Polled};
 
 /// Centres, and what each stands for.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,21 +62,24 @@ impl Clustering {
 }
 
 /// One cell for each cluster of the summary, in the order of their representatives.
-pub(super) fn clusters_of(summary: &Summary, host: Host<'_>) -> Result<Vec<Cell>> {
+pub(super) fn clusters_of(summary: &Summary, workers: Polled) -> Result<Vec<Cell>> {
     if summary.cells.is_empty() {
         return Ok(Vec::new());
     }
     let solve = |k: usize, warm: &[f32]| -> Result<Vec<Cell>> {
-        let members = Lists::by_label(&summary.solve(k, warm, Effort::Thorough, host)?.labels, k);
+        let members = Lists::by_label(&summary.solve(k, warm, Effort::Thorough, workers)?.labels, k)?;
         let union = |cluster| Cell::union(members.list(cluster).iter().map(|&cell| &summary.cells[cell as usize]));
         Ok((0..k).filter_map(union).collect())
     };
     let mut clusters = solve(summary.options.k_max, &summary.anchors())?;
     if clusters.len() > summary.options.k_min {
-        let (count, k) = (clusters.len(), best_k(&clusters, summary, host)?);
+        let (count, k) = (clusters.len(), best_k(&clusters, summary, workers)?);
         if k < count {
-            let mut joining = join_freely(clusters, host);
-            (k..count).for_each(|_| _ = joining.step());
+            let mut joining = join_freely(clusters, workers)?;
+            for _ in k..count {
+                workers.poll()?;
+                joining.step();
+            }
             clusters = solve(k, &positions(&joining.into_cells()))?;
         }
     }
@@ -85,20 +87,20 @@ pub(super) fn clusters_of(summary: &Summary, host: Host<'_>) -> Result<Vec<Cell>
     Ok(clusters)
 }
 
-fn join_freely(clusters: Vec<Cell>, host: Host<'_>) -> Joining {
+fn join_freely(clusters: Vec<Cell>, workers: Polled) -> Result<Joining> {
     let all = (0..clusters.len() as u32).collect();
-    Joining::new(clusters, vec![all], host.workers)
+    Joining::new(clusters, vec![all], workers)
 }
 
 /// Joins the clusters step by step, and returns the allowed number that has the greatest ratio of the variance between
 /// clusters to that within them (Calinski and Harabasz).
-fn best_k(clusters: &[Cell], summary: &Summary, host: Host<'_>) -> Result<usize> {
+fn best_k(clusters: &[Cell], summary: &Summary, workers: Polled) -> Result<usize> {
     let total = Cell::union(clusters.iter()).map_or(0.0, |all| all.scatter);
     let mut within: f64 = clusters.iter().map(|cluster| cluster.scatter).sum();
-    let mut joining = join_freely(clusters.to_vec(), host);
+    let mut joining = join_freely(clusters.to_vec(), workers)?;
     let mut best = (0.0, clusters.len());
     for k in (summary.options.k_min.max(2)..=clusters.len()).rev() {
-        (host.carry_on)()?;
+        workers.poll()?;
         let ratio = (total - within) / (k - 1) as f64 * (summary.rows as f64 - k as f64) / within;
         if ratio > best.0 {
             best = (ratio, k);

@@ -9,7 +9,7 @@ use crate::{
         panels::{LANES, Panels},
         points::Points,
     },
-    runtime::{Gpu, Workers, simd::vectorized},
+    runtime::{Gpu, Polled, Workers, simd::vectorized},
 };
 
 /// The largest size of a coordinate. Squared distances then fit an `f32` in every allowed dimension.
@@ -21,13 +21,19 @@ pub(super) trait Backend: Send {
     fn load(&mut self, points: Points<'_>) -> Result<Option<usize>>;
 
     /// Labels each point with the first of the nearest `centres`.
-    fn label_nearest(&mut self, points: Points<'_>, centres: Points<'_>) -> Result<()>;
+    fn label_nearest(&mut self, points: Points<'_>, centres: Points<'_>, workers: Polled) -> Result<()>;
 
     /// Puts each point in the group of its nearest anchor, and labels it with that group's best choice.
-    fn label_by_group(&mut self, points: Points<'_>, anchors: Points<'_>, choices: &Choices) -> Result<()>;
+    fn label_by_group(
+        &mut self,
+        points: Points<'_>,
+        anchors: Points<'_>,
+        choices: &Choices,
+        workers: Polled,
+    ) -> Result<()>;
 
     /// Relabels the points for which their group has a better one among these `choices`.
-    fn offer(&mut self, points: Points<'_>, choices: &Choices) -> Result<()>;
+    fn offer(&mut self, points: Points<'_>, choices: &Choices, workers: Polled) -> Result<()>;
 
     /// Each point's label, and its squared distance to what that names.
     fn matches(&mut self) -> Result<(&[u32], &[f32])>;
@@ -66,23 +72,23 @@ impl Choices {
         group_count: usize,
         handicap: impl Fn(usize) -> f32,
         first_label: u32,
-    ) -> Self {
+    ) -> Result<Self> {
         let mut choices = Self {
             panels: Panels::new(positions.dim),
             group_starts: vec![0],
             handicaps: Vec::new(),
             labels: Vec::new(),
         };
-        let members = Lists::by_label(groups, group_count);
+        let members = Lists::by_label(groups, group_count)?;
         for members in (0..group_count).map(|group| members.list(group)) {
-            choices.panels.append(members.iter().map(|&member| positions.row(member as usize)));
+            choices.panels.append(members.iter().map(|&member| positions.row(member as usize)))?;
             choices.group_starts.push(choices.panels.len() as u32);
             choices.handicaps.extend(members.iter().map(|&member| handicap(member as usize)));
             choices.handicaps.resize(choices.panels.len() * LANES, f32::INFINITY);
             choices.labels.extend(members.iter().map(|member| first_label + member));
             choices.labels.resize(choices.handicaps.len(), 0);
         }
-        choices
+        Ok(choices)
     }
 }
 

@@ -2,24 +2,16 @@
 
 use super::{
     backend::Backend,
-    cell::{Cell, squared_distance},
+    cell::{Cell, expect_room, squared_distance},
 };
 use crate::{
     Result,
     cluster::{lists::Lists, points::Points},
-    runtime::Workers,
+    runtime::Polled,
 };
 
 /// The most rows that one warp or task adds up, so that a huge cell does not keep the others waiting.
 const RUN_ROWS: usize = 512;
-
-/// What work on the host needs.
-#[derive(Clone, Copy)]
-pub(super) struct Host<'a> {
-    pub workers: Workers,
-    /// Called often; an error ends the work.
-    pub carry_on: &'a dyn Fn() -> Result<()>,
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Block<'a> {
@@ -49,21 +41,16 @@ impl Block<'_> {
     }
 
     /// A cell for the rows that the back end has labelled with each of `positions`, if they weigh anything.
-    pub fn tally(
-        self,
-        backend: &mut dyn Backend,
-        positions: Points<'_>,
-        workers: Workers,
-    ) -> Result<Vec<Option<Cell>>> {
+    pub fn tally(self, backend: &mut dyn Backend, positions: Points<'_>, workers: Polled) -> Result<Vec<Option<Cell>>> {
         let (labels, distances) = backend.matches()?;
-        let members = Lists::by_label_in_parallel(labels, positions.len(), workers);
+        let members = Lists::by_label_in_parallel(labels, positions.len(), workers)?;
         let mut shares = vec![Share::default(); members.len()];
         workers.for_each_chunk(&mut shares, labels_in_task(&members), |first, shares| {
             shares
                 .iter_mut()
                 .zip(first..)
                 .for_each(|(share, label)| *share = self.share_of(members.list(label), distances));
-        });
+        })?;
 
         let (task_labels, mut first_runs, mut starts) = (labels_in_task(&members), vec![0], Vec::new());
         for bounds in members.starts.windows(2) {
@@ -74,13 +61,14 @@ impl Block<'_> {
         let sums = backend.sum_runs(self.points, self.weights, &Lists { items: members.items, starts })?;
 
         let dim = positions.dim;
+        expect_room(shares.len(), dim)?;
         let mut cells = vec![None; shares.len()];
         workers.for_each_chunk(&mut cells, task_labels, |first, cells| {
             for (cell, label) in cells.iter_mut().zip(first..).filter(|(_, label)| shares[*label].weight > 0.0) {
                 let runs = &sums[first_runs[label] * dim..first_runs[label + 1] * dim];
                 *cell = Some(self.cell_of(shares[label], runs, positions.row(label)));
             }
-        });
+        })?;
         Ok(cells)
     }
 

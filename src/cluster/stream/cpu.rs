@@ -9,7 +9,7 @@ use crate::{
         points::Points,
         scratch::resize_host,
     },
-    runtime::{Workers, memory, simd::vectorized},
+    runtime::{Polled, Workers, memory, simd::vectorized},
 };
 
 pub(super) struct Cpu {
@@ -35,34 +35,39 @@ impl Backend for Cpu {
         Ok(first_bad_row(points, self.workers))
     }
 
-    fn label_nearest(&mut self, points: Points<'_>, centres: Points<'_>) -> Result<()> {
-        Scan::new(Rounding::Fused, points, &Panels::pack(centres)).nearest_into(
-            self.workers,
+    fn label_nearest(&mut self, points: Points<'_>, centres: Points<'_>, workers: Polled) -> Result<()> {
+        Scan::new(Rounding::Fused, points, &Panels::pack(centres)?).nearest_into(
+            workers,
             &mut self.labels,
             &mut self.distances,
-        );
-        Ok(())
+        )
     }
 
-    fn label_by_group(&mut self, points: Points<'_>, anchors: Points<'_>, choices: &Choices) -> Result<()> {
-        self.label_nearest(points, anchors)?;
-        self.groups.clone_from(&self.labels);
+    fn label_by_group(
+        &mut self,
+        points: Points<'_>,
+        anchors: Points<'_>,
+        choices: &Choices,
+        workers: Polled,
+    ) -> Result<()> {
+        self.label_nearest(points, anchors, workers)?;
+        resize_host(&mut self.groups, points.len())?;
+        self.groups.copy_from_slice(&self.labels);
         resize_host(&mut self.scores, points.len())?;
         self.scores.fill(f32::INFINITY);
-        self.offer(points, choices)
+        self.offer(points, choices, workers)
     }
 
-    fn offer(&mut self, points: Points<'_>, choices: &Choices) -> Result<()> {
+    fn offer(&mut self, points: Points<'_>, choices: &Choices, workers: Polled) -> Result<()> {
         // Long enough that several of a task's points share each group's panels while those are in the cache.
         let rows = ((1 << 18) / points.dim).clamp(64, 2048);
         let tasks = self.scores.chunks_mut(rows).zip(self.labels.chunks_mut(rows)).zip(self.distances.chunks_mut(rows));
-        self.workers.for_each_item(
+        workers.try_for_each_item(
             tasks.zip(self.groups.chunks(rows)),
             |task, (((scores, labels), distances), groups)| {
-                choose(points.slice(task * rows, rows), groups, choices, scores, labels, distances);
+                choose(points.slice(task * rows, rows), groups, choices, scores, labels, distances)
             },
-        );
-        Ok(())
+        )
     }
 
     fn matches(&mut self) -> Result<(&[u32], &[f32])> {
@@ -81,12 +86,12 @@ impl Backend for Cpu {
 }
 
 vectorized! {
-    fn choose(points: Points<'_>, groups: &[u32], choices: &Choices, scores: &mut [f32], labels: &mut [u32], distances: &mut [f32]) {
-        let members = Lists::by_label(groups, choices.group_starts.len() - 1);
+    fn choose(points: Points<'_>, groups: &[u32], choices: &Choices, scores: &mut [f32], labels: &mut [u32], distances: &mut [f32]) -> Result<()> {
+        let members = Lists::by_label(groups, choices.group_starts.len() - 1)?;
         let mut pairs = Vec::new();
         for (group, panels) in choices.group_starts.windows(2).enumerate() {
             for panel in panels[0]..panels[1] {
-                pairs.extend(members.list(group).iter().map(|&row| (row, panel)));
+                memory::extend(&mut pairs, members.list(group).iter().map(|&row| (row, panel)))?;
             }
         }
         for batch in pairs.chunks(BATCH) {
@@ -106,6 +111,7 @@ vectorized! {
                 }
             }
         }
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
         scratch::{Scratch, TILE_POINTS, TILE_THREADS},
     },
     runtime::{
-        Gpu,
+        Gpu, Polled,
         cuda::{DevicePtr, Kernel, Launch, Module, module},
         memory,
     },
@@ -129,18 +129,18 @@ impl Backend for Cuda {
         Ok((first[0] != u32::MAX).then_some(first[0] as usize))
     }
 
-    fn label_nearest(&mut self, points: Points<'_>, centres: Points<'_>) -> Result<()> {
+    fn label_nearest(&mut self, points: Points<'_>, centres: Points<'_>, _: Polled) -> Result<()> {
         self.nearest(points, centres, self.device.labels.address())
     }
 
-    fn label_by_group(&mut self, points: Points<'_>, anchors: Points<'_>, choices: &Choices) -> Result<()> {
+    fn label_by_group(&mut self, points: Points<'_>, anchors: Points<'_>, choices: &Choices, _: Polled) -> Result<()> {
         self.device.scores.resize(&self.gpu, points.len())?;
         let groups = self.device.groups.resize(&self.gpu, points.len())?;
         self.nearest(points, anchors, groups)?;
         self.choose(points, choices, true)
     }
 
-    fn offer(&mut self, points: Points<'_>, choices: &Choices) -> Result<()> {
+    fn offer(&mut self, points: Points<'_>, choices: &Choices, _: Polled) -> Result<()> {
         self.choose(points, choices, false)
     }
 

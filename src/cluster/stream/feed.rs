@@ -2,7 +2,7 @@
 
 use super::{
     backend::{Backend, first_bad_row},
-    block::{Block, Host},
+    block::Block,
     cell::expect_room,
     engine::{Engine, bad_value},
 };
@@ -10,7 +10,7 @@ use crate::{
     Result, Run,
     cluster::points::Points,
     error::{ensure, error},
-    runtime::{Workers, memory},
+    runtime::{Polled, Workers, memory},
 };
 
 /// Weights other than zero lie between these, so that no sum of them overflows or vanishes.
@@ -31,7 +31,7 @@ pub(super) trait Sink: Clone {
     fn most_cells(&self) -> usize;
 
     /// Takes a block that the back end has loaded. If the back end fails, nothing has changed.
-    fn take(&mut self, backend: &mut dyn Backend, block: Block<'_>, host: Host<'_>) -> Result<()>;
+    fn take(&mut self, backend: &mut dyn Backend, block: Block<'_>, workers: Polled) -> Result<()>;
 }
 
 /// A sink, and the rows that do not yet fill its next block.
@@ -42,7 +42,7 @@ pub(super) struct Feed<S> {
 
 impl<S: Sink> Feed<S> {
     pub fn new(sink: S, dim: usize) -> Self {
-        Self { sink, waiting: Waiting { dim, rows: 0, values: Vec::new(), weights: None } }
+        Self { sink, waiting: Waiting { dim, rows: 0, values: Vec::new(), weights: Vec::new(), is_weighted: false } }
     }
 
     /// All the rows pushed.
@@ -73,14 +73,14 @@ impl<S: Sink> Feed<S> {
         let room = block_rows - self.waiting.rows;
         if count < room {
             check(batch)?;
-            self.waiting.reserve(self.waiting.rows + count, block_rows)?;
+            self.waiting.reserve(self.waiting.rows + count, block_rows, batch)?;
             self.waiting.append(batch, workers);
             return Ok(());
         }
 
         let mut used = 0;
         if self.waiting.rows > 0 {
-            self.waiting.reserve(block_rows, block_rows)?;
+            self.waiting.reserve(block_rows, block_rows, batch)?;
             self.waiting.append(batch.slice(0, room), workers);
             used = room;
         }
@@ -91,7 +91,7 @@ impl<S: Sink> Feed<S> {
             used += next_rows(used);
         }
         let tail = batch.slice(used, count);
-        self.waiting.reserve(tail.points.len(), next_rows(used))?;
+        self.waiting.reserve(tail.points.len(), next_rows(used), batch)?;
         if self.waiting.rows > 0 {
             blocks.insert(0, self.waiting.block(self.sink.rows()));
         }
@@ -115,10 +115,10 @@ impl<S: Sink> Feed<S> {
         expect_room(self.sink.most_cells(), self.waiting.dim)?;
         let (mut sink, workers) = (self.sink.clone(), engine.workers);
         engine.for_each_block(blocks, sink.centres(), first_row, |backend, index| {
-            let carry_on = &|| run.report(index as f64 / blocks.len() as f64);
-            carry_on()?;
+            let poll = || run.report(index as f64 / blocks.len() as f64);
+            poll()?;
             expect_room(sink.most_cells(), self.waiting.dim)?;
-            sink.take(backend, blocks[index], Host { workers, carry_on })
+            sink.take(backend, blocks[index], Polled::new(workers, &poll))
         })?;
         Ok(sink)
     }
@@ -141,21 +141,26 @@ struct Waiting {
     dim: usize,
     rows: usize,
     values: Vec<f32>,
-    /// Absent until a batch with weights comes.
-    weights: Option<Vec<f64>>,
+    /// Empty until a batch with weights comes.
+    weights: Vec<f64>,
+    is_weighted: bool,
 }
 
 impl Waiting {
     fn block(&self, first_row: u64) -> Block<'_> {
         Block {
             points: Points::new(&self.values[..self.rows * self.dim], self.dim),
-            weights: self.weights.as_deref(),
+            weights: self.is_weighted.then_some(&self.weights),
             first_row,
         }
     }
 
-    /// Makes room for `rows` in all, of a block of `block_rows`.
-    fn reserve(&mut self, rows: usize, block_rows: usize) -> Result<()> {
+    /// Makes room for `rows` in all, of a block of `block_rows`, so that appending from `batch` cannot fail.
+    fn reserve(&mut self, rows: usize, block_rows: usize, batch: Block<'_>) -> Result<()> {
+        if self.is_weighted || batch.weights.is_some() {
+            let missing = rows.saturating_sub(self.weights.len());
+            memory::reserve(&mut self.weights, missing)?;
+        }
         if self.values.len() < rows * self.dim {
             // Pages that are never touched cost nothing, so a large share is better than growing often.
             let mut values = memory::zeroed(rows.saturating_mul(16).min(block_rows) * self.dim)?;
@@ -171,15 +176,19 @@ impl Waiting {
         workers
             .for_each_chunk(target, 1 << 17, |start, target| target.copy_from_slice(&source[start..][..target.len()]));
         if let Some(weights) = rows.weights {
-            self.weights.get_or_insert_with(|| vec![1.0; self.rows]).extend_from_slice(weights);
+            self.is_weighted = true;
+            self.weights.resize(self.rows, 1.0);
+            self.weights.extend_from_slice(weights);
         }
         self.rows += rows.points.len();
-        self.weights.iter_mut().for_each(|weights| weights.resize(self.rows, 1.0));
+        if self.is_weighted {
+            self.weights.resize(self.rows, 1.0);
+        }
     }
 
     fn truncate(&mut self, rows: usize) {
         self.rows = rows;
-        self.weights.iter_mut().for_each(|weights| weights.truncate(rows));
-        self.weights.take_if(|_| rows == 0);
+        self.weights.truncate(rows);
+        self.is_weighted &= rows > 0;
     }
 }

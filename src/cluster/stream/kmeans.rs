@@ -28,10 +28,10 @@ pub(super) fn solve(problem: &Problem<'_>, k: usize, warm: &[f32], effort: Effor
     };
     let is_warm = warm.len() == k * problem.points.dim;
     let first = if is_warm { warm.to_vec() } else { seed(problem, k, random)? };
-    let mut best = Fit::new(problem, first);
+    let mut best = Fit::new(problem, first)?;
     best.converge(problem, steps)?;
     for _ in usize::from(!is_warm)..restarts {
-        let mut fit = Fit::new(problem, seed(problem, k, random)?);
+        let mut fit = Fit::new(problem, seed(problem, k, random)?)?;
         fit.converge(problem, steps)?;
         if fit.cost < best.cost {
             best = fit;
@@ -44,9 +44,9 @@ pub(super) fn solve(problem: &Problem<'_>, k: usize, warm: &[f32], effort: Effor
             break;
         }
         let mut fit = best.clone();
-        let added = breathe_in(problem, &mut fit, depth, random);
+        let added = breathe_in(problem, &mut fit, depth, random)?;
         fit.converge(problem, steps)?;
-        breathe_out(problem, &mut fit, added);
+        breathe_out(problem, &mut fit, added)?;
         fit.converge(problem, steps)?;
         if fit.cost > best.cost * (1.0 - 1e-4) {
             depth = depth * 3 / 4;
@@ -60,16 +60,16 @@ pub(super) fn solve(problem: &Problem<'_>, k: usize, warm: &[f32], effort: Effor
 
 /// Greedy k-means++: each next centre is the best of a panel of points drawn by their cost.
 fn seed(problem: &Problem<'_>, k: usize, random: &mut Random) -> Result<Vec<f32>> {
-    let Problem { points, weights, workers, .. } = *problem;
+    let Problem { points, weights, workers } = *problem;
     let mut centres = Vec::new();
     let mut nearest = vec![f32::INFINITY; points.len()];
     let mut running = running_sums(weights.iter().copied());
     let mut table = vec![0.0; points.len() * LANES];
     while centres.len() < k * points.dim && running.last().is_some_and(|&total| total > 0.0) {
-        (problem.carry_on)()?;
-        let trials = points.gather((0..LANES).map(|_| random.index(&running)));
+        problem.workers.poll()?;
+        let trials = points.gather((0..LANES).map(|_| random.index(&running)))?;
         let trials = Points::new(&trials, points.dim);
-        Scan::new(Rounding::Fused, points, &Panels::pack(trials)).tabulate(workers, &mut table);
+        Scan::new(Rounding::Fused, points, &Panels::pack(trials)?).tabulate(workers, &mut table)?;
 
         let mut totals = [0.0; LANES];
         for ((row, &known), &weight) in table.as_chunks::<LANES>().0.iter().zip(&nearest).zip(weights) {
@@ -89,8 +89,8 @@ fn seed(problem: &Problem<'_>, k: usize, random: &mut Random) -> Result<Vec<f32>
 
 /// Splits up to `count` of the costliest clusters, each in the direction of one of its members.
 /// Returns how many it split.
-fn breathe_in(problem: &Problem<'_>, fit: &mut Fit, count: usize, random: &mut Random) -> usize {
-    let members = Lists::by_label(&fit.labels, fit.centres(problem).len());
+fn breathe_in(problem: &Problem<'_>, fit: &mut Fit, count: usize, random: &mut Random) -> Result<usize> {
+    let members = Lists::by_label(&fit.labels, fit.centres(problem).len())?;
     let running_costs =
         |cluster| running_sums(members.list(cluster).iter().map(|&row| fit.cost_of(problem, row as usize)));
     let mut clusters: Vec<(usize, Vec<f64>)> =
@@ -106,14 +106,14 @@ fn breathe_in(problem: &Problem<'_>, fit: &mut Fit, count: usize, random: &mut R
         let centre = fit.centres(problem).row(*cluster);
         added.extend(centre.iter().zip(member).map(|(centre, member)| centre + (member - centre) / 8.0));
     }
-    fit.add_centres(problem, &added);
-    clusters.len()
+    fit.add_centres(problem, &added)?;
+    Ok(clusters.len())
 }
 
 /// Takes away the `count` centres whose members lose least by going to their next nearest.
-fn breathe_out(problem: &Problem<'_>, fit: &mut Fit, count: usize) {
+fn breathe_out(problem: &Problem<'_>, fit: &mut Fit, count: usize) -> Result<()> {
     let centres = fit.centres(problem);
-    let runners_up = fit.runners_up(problem);
+    let runners_up = fit.runners_up(problem)?;
     let mut losses = vec![0.0; centres.len()];
     for (row, runner_up) in runners_up.iter().enumerate() {
         losses[fit.labels[row] as usize] +=
@@ -124,7 +124,7 @@ fn breathe_out(problem: &Problem<'_>, fit: &mut Fit, count: usize) {
 
     // Two centres that share a cluster are each cheap to lose, but not both. So a centre that
     // inherits members is spared, unless too few others are left.
-    let members = Lists::by_label(&fit.labels, centres.len());
+    let members = Lists::by_label(&fit.labels, centres.len())?;
     let (mut leaving, mut spared) = (vec![false; centres.len()], vec![false; centres.len()]);
     let mut left = count;
     for must in [false, true] {
@@ -142,5 +142,5 @@ fn breathe_out(problem: &Problem<'_>, fit: &mut Fit, count: usize) {
             }
         }
     }
-    fit.remove_centres(problem, &leaving);
+    fit.remove_centres(problem, &leaving)
 }

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::cluster::lists::Lists;
 use crate::cluster::panels::{Match, Panels, Rounding, Scan};
 use crate::cluster::points::Points;
-use crate::runtime::Workers;
+use crate::runtime::Polled;
 
 /// Lloyd's iteration stops when a step gains less than this share of the cost.
 const TOLERANCE: f64 = 1e-6;
@@ -15,9 +15,7 @@ const TOLERANCE: f64 = 1e-6;
 pub(super) struct Problem<'a> {
     pub points: Points<'a>,
     pub weights: &'a [f64],
-    pub workers: Workers,
-    /// Called often; an error ends the work.
-    pub carry_on: &'a dyn Fn() -> Result<()>,
+    pub workers: Polled<'a>,
 }
 
 /// Centres, with each point at its nearest.
@@ -32,7 +30,7 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    pub fn new(problem: &Problem<'_>, centres: Vec<f32>) -> Self {
+    pub fn new(problem: &Problem<'_>, centres: Vec<f32>) -> Result<Self> {
         let (rows, count) = (problem.points.len(), centres.len() / problem.points.dim);
         let mut fit = Self {
             centres,
@@ -41,8 +39,8 @@ impl Fit {
             unsettled: vec![true; count],
             cost: 0.0,
         };
-        fit.reassign(problem, &[], (0..rows as u32).collect());
-        fit
+        fit.reassign(problem, &[], (0..rows as u32).collect())?;
+        Ok(fit)
     }
 
     pub fn centres(&self, problem: &Problem<'_>) -> Points<'_> {
@@ -55,28 +53,27 @@ impl Fit {
 
     pub fn converge(&mut self, problem: &Problem<'_>, most_steps: usize) -> Result<()> {
         for _ in 0..most_steps {
-            (problem.carry_on)()?;
+            problem.workers.poll()?;
             let before = self.cost;
-            let moved = self.move_to_means(problem);
-            self.follow(problem, &moved);
+            let moved = self.move_to_means(problem)?;
+            self.follow(problem, &moved)?;
             if self.cost >= before * (1.0 - TOLERANCE) {
                 break;
             }
         }
-        self.fill_empty_clusters(problem);
-        Ok(())
+        self.fill_empty_clusters(problem)
     }
 
-    pub fn add_centres(&mut self, problem: &Problem<'_>, added: &[f32]) {
+    pub fn add_centres(&mut self, problem: &Problem<'_>, added: &[f32]) -> Result<()> {
         let first = self.unsettled.len();
         self.centres.extend_from_slice(added);
         self.unsettled.resize(self.centres(problem).len(), true);
-        self.follow(problem, &(first..self.unsettled.len()).collect::<Vec<_>>());
+        self.follow(problem, &(first..self.unsettled.len()).collect::<Vec<_>>())
     }
 
-    pub fn remove_centres(&mut self, problem: &Problem<'_>, leaving: &[bool]) {
+    pub fn remove_centres(&mut self, problem: &Problem<'_>, leaving: &[bool]) -> Result<()> {
         let staying: Vec<usize> = (0..leaving.len()).filter(|&centre| !leaving[centre]).collect();
-        self.centres = self.centres(problem).gather(staying.iter().copied());
+        self.centres = self.centres(problem).gather(staying.iter().copied())?;
         self.unsettled = staying.iter().map(|&centre| self.unsettled[centre]).collect();
         let mut orphans = Vec::new();
         for (label, row) in self.labels.iter_mut().zip(0..) {
@@ -85,22 +82,23 @@ impl Fit {
                 0
             }) as u32;
         }
-        self.reassign(problem, &[], orphans.clone());
+        self.reassign(problem, &[], orphans.clone())?;
         orphans.iter().for_each(|&row| self.unsettled[self.labels[row as usize] as usize] = true);
+        Ok(())
     }
 
     /// Each point's nearest centre but its own.
-    pub fn runners_up(&self, problem: &Problem<'_>) -> Vec<Match> {
-        let centres = Panels::pack(self.centres(problem));
+    pub fn runners_up(&self, problem: &Problem<'_>) -> Result<Vec<Match>> {
+        let centres = Panels::pack(self.centres(problem))?;
         let mut scan = Scan::new(Rounding::Fused, problem.points, &centres);
         scan.excluded = Some(&self.labels);
         scan.nearest(problem.workers)
     }
 
     /// Moves the unsettled centres to the means of their members, and returns which those are.
-    fn move_to_means(&mut self, problem: &Problem<'_>) -> Vec<usize> {
+    fn move_to_means(&mut self, problem: &Problem<'_>) -> Result<Vec<usize>> {
         let dim = problem.points.dim;
-        let members = Lists::by_label(&self.labels, self.unsettled.len());
+        let members = Lists::by_label(&self.labels, self.unsettled.len())?;
         let is_moved = |centre: usize| self.unsettled[centre] && !members.list(centre).is_empty();
         let (points, weights) = (problem.points, problem.weights);
         let task_centres = (32_768 * members.len() / points.values.len()).max(1);
@@ -120,27 +118,27 @@ impl Fit {
                 }
                 centre.iter_mut().zip(&sums).for_each(|(value, sum)| *value = (sum / total) as f32);
             }
-        });
+        })?;
         let moved = (0..members.len()).filter(|&centre| is_moved(centre)).collect();
         self.unsettled.fill(false);
-        moved
+        Ok(moved)
     }
 
     /// Brings the labels up to date after the centres in `moved` have changed.
-    fn follow(&mut self, problem: &Problem<'_>, moved: &[usize]) {
+    fn follow(&mut self, problem: &Problem<'_>, moved: &[usize]) -> Result<()> {
         let mut has_moved = vec![false; self.unsettled.len()];
         moved.iter().for_each(|&centre| has_moved[centre] = true);
         let rows = 0..self.labels.len() as u32;
         let displaced = rows.filter(|&row| has_moved[self.labels[row as usize] as usize]).collect();
-        self.reassign(problem, moved, displaced);
+        self.reassign(problem, moved, displaced)
     }
 
     /// Compares the `displaced` rows, which are sorted, with every centre, and the others with
     /// the centres in `moved`.
-    fn reassign(&mut self, problem: &Problem<'_>, moved: &[usize], displaced: Vec<u32>) {
+    fn reassign(&mut self, problem: &Problem<'_>, moved: &[usize], displaced: Vec<u32>) -> Result<()> {
         let centres = self.centres(problem);
         let search = |rows: &[u32], among: Points<'_>| {
-            let among = Panels::pack(among);
+            let among = Panels::pack(among)?;
             let mut scan = Scan::new(Rounding::Fused, problem.points, &among);
             scan.rows = Some(rows);
             scan.nearest(problem.workers)
@@ -149,8 +147,8 @@ impl Fit {
         let others =
             (0..self.labels.len() as u32).filter(|row| !moved.is_empty() && skipped.next_if_eq(&row).is_none());
         let others: Vec<u32> = others.collect();
-        let among_all = search(&displaced, centres);
-        let among_moved = search(&others, Points::new(&centres.gather(moved.iter().copied()), centres.dim));
+        let among_all = search(&displaced, centres)?;
+        let among_moved = search(&others, Points::new(&centres.gather(moved.iter().copied())?, centres.dim))?;
 
         for (&row, found) in displaced.iter().zip(among_all) {
             self.relabel(row as usize, found);
@@ -161,6 +159,7 @@ impl Fit {
             }
         }
         self.cost = (0..self.labels.len()).map(|row| self.cost_of(problem, row)).sum();
+        Ok(())
     }
 
     fn relabel(&mut self, row: usize, found: Match) {
@@ -172,7 +171,7 @@ impl Fit {
     }
 
     /// Puts each centre without members on the costliest point, while any point has a cost.
-    fn fill_empty_clusters(&mut self, problem: &Problem<'_>) {
+    fn fill_empty_clusters(&mut self, problem: &Problem<'_>) -> Result<()> {
         let dim = problem.points.dim;
         while self.cost > 0.0 {
             let mut used = vec![false; self.unsettled.len()];
@@ -182,10 +181,11 @@ impl Fit {
             };
             let Some((empty, row)) = used.iter().position(|used| !used).and_then(|empty| Some((empty, costliest()?)))
             else {
-                return;
+                break;
             };
             self.centres[empty * dim..][..dim].copy_from_slice(problem.points.row(row));
-            self.follow(problem, &[empty]);
+            self.follow(problem, &[empty])?;
         }
+        Ok(())
     }
 }

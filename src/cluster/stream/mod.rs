@@ -18,7 +18,7 @@ mod summary;
 mod ward;
 
 pub use answer::Clustering;
-use block::{Block, Host};
+use block::Block;
 use cell::Cell;
 use engine::Engine;
 use feed::Feed;
@@ -27,7 +27,11 @@ use pass::Pass;
 use summary::Summary;
 
 use super::points::Points;
-use crate::{Result, Run, error::ensure};
+use crate::{
+    Result, Run,
+    error::ensure,
+    runtime::{Polled, memory},
+};
 
 /// Clusters a stream of points under the k-means objective.
 ///
@@ -111,13 +115,15 @@ impl Clusterer {
         for (name, len) in [("labels", labels.len()), ("distances", distances.as_ref().map_or(rows, |all| all.len()))] {
             ensure!(len == rows, InvalidArgument, "there are {len} {name} for {rows} rows");
         }
-        let centres = self.nonempty_answer(run)?.1.centres().to_vec();
+        let centres = memory::copied(self.nonempty_answer(run)?.1.centres())?;
         let centres = Points::new(&centres, points.dim);
         let (all, block_rows) = (Block { points, weights: None, first_row: 0 }, self.options().largest_block_rows());
         let blocks: Vec<_> = (0..rows).step_by(block_rows).map(|first| all.slice(first, block_rows)).collect();
+        let workers = self.engine.workers;
         self.engine.for_each_block(&blocks, centres.len(), 0, |backend, index| {
-            run.report(index as f64 / blocks.len() as f64)?;
-            backend.label_nearest(blocks[index].points, centres)?;
+            let poll = || run.report(index as f64 / blocks.len() as f64);
+            poll()?;
+            backend.label_nearest(blocks[index].points, centres, Polled::new(workers, &poll))?;
             let (found, found_distances) = backend.matches()?;
             let place = index * block_rows..index * block_rows + found.len();
             labels[place.clone()].copy_from_slice(found);
@@ -154,6 +160,7 @@ impl Clusterer {
         most_passes: usize,
         run: &Run<'_>,
     ) -> Result<usize> {
+        cell::expect_room(self.nonempty_answer(run)?.0.len(), self.dim())?;
         let before = (self.nonempty_answer(run)?.clone(), self.pass.take());
         let mut make_passes = || {
             for pass in 1..=most_passes {
@@ -191,7 +198,7 @@ impl Clusterer {
             "the summaries have more than 2^62 rows together"
         );
         let mut merged = self.settled(run)?;
-        merged.append(other, Host { workers: self.engine.workers, carry_on: &|| run.report(0.5) })?;
+        merged.append(other, Polled::new(self.engine.workers, &|| run.report(0.5)))?;
         (self.stream, self.answer, self.pass) = (Feed::new(merged, dim), None, None);
         Ok(())
     }
@@ -209,7 +216,7 @@ impl Clusterer {
         }
         cell::expect_room(self.stream.sink.cells.len() + waiting.points.len(), waiting.points.dim)?;
         let mut summary = self.stream.sink.clone();
-        summary.take_exactly(waiting, self.engine.workers);
+        summary.take_exactly(waiting, Polled::new(self.engine.workers, run))?;
         Ok(summary)
     }
 
@@ -218,8 +225,9 @@ impl Clusterer {
         match self.answer.take() {
             Some(known) => Ok(self.answer.insert(known)),
             None => {
-                let host = Host { workers: self.engine.workers, carry_on: &|| run.report(0.5) };
-                let clusters = answer::clusters_of(&self.settled(run)?, host)?;
+                let poll = || run.report(0.5);
+                let workers = Polled::new(self.engine.workers, &poll);
+                let clusters = answer::clusters_of(&self.settled(run)?, workers)?;
                 Ok(self.keep(clusters))
             }
         }
@@ -238,6 +246,7 @@ impl Clusterer {
 
     fn new_pass(&mut self, run: &Run<'_>) -> Result<Feed<Pass>> {
         let options = *self.options();
+        cell::expect_room(self.nonempty_answer(run)?.0.len(), options.dim)?;
         Ok(Feed::new(Pass::new(&self.nonempty_answer(run)?.0, options.largest_block_rows()), options.dim))
     }
 }

@@ -2,11 +2,11 @@
 
 use super::{
     backend::Backend,
-    block::{Block, Host},
+    block::Block,
     cell::{Cell, positions},
     feed::Sink,
 };
-use crate::{Result, cluster::points::Points};
+use crate::{Result, cluster::points::Points, runtime::Polled};
 
 #[derive(Clone)]
 pub(super) struct Pass {
@@ -41,10 +41,10 @@ impl Sink for Pass {
         self.clusters.len()
     }
 
-    fn take(&mut self, backend: &mut dyn Backend, block: Block<'_>, host: Host<'_>) -> Result<()> {
+    fn take(&mut self, backend: &mut dyn Backend, block: Block<'_>, workers: Polled) -> Result<()> {
         let centres = Points::new(&self.centres, block.points.dim);
-        backend.label_nearest(block.points, centres)?;
-        for (cluster, addition) in self.clusters.iter_mut().zip(block.tally(backend, centres, host.workers)?) {
+        backend.label_nearest(block.points, centres, workers)?;
+        for (cluster, addition) in self.clusters.iter_mut().zip(block.tally(backend, centres, workers)?) {
             addition.iter().for_each(|addition| cluster.absorb(addition));
         }
         self.rows += block.points.len() as u64;

@@ -3,7 +3,7 @@
 use super::{
     Options,
     backend::{LARGEST_VALUE, is_allowed},
-    cell::Cell,
+    cell::{Cell, expect_room},
     summary::Summary,
 };
 use crate::{
@@ -75,6 +75,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Summary> {
     if count.checked_mul(cell_bytes(dim)) != Some(cells.len()) || rows > MOST_ROWS {
         return Err(damaged());
     }
+    expect_room(count, dim)?;
     let cells = cells.chunks_exact(cell_bytes(dim)).map(|bytes| decode_cell(bytes, dim, rows)).collect::<Option<_>>();
     let mut summary = Summary { options, cells: cells.ok_or_else(damaged)?, rows, grouped_at };
     summary.close_gaps_between_groups();

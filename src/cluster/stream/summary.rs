@@ -7,7 +7,7 @@
 use super::{
     Options,
     backend::{Backend, Choices},
-    block::{Block, Host},
+    block::Block,
     cell::{Cell, expect_room, positions},
     feed::Sink,
     kmeans::{self, Effort},
@@ -22,7 +22,7 @@ use crate::{
         panels::{Panels, Rounding, Scan},
         points::Points,
     },
-    runtime::Workers,
+    runtime::{Polled, memory},
 };
 
 /// A block gets another round of new cells whenever the last one halved the cost, up to this many.
@@ -46,17 +46,19 @@ impl Summary {
     }
 
     /// Makes each row a cell of its own, which loses nothing.
-    pub fn take_exactly(&mut self, block: Block<'_>, workers: Workers) {
+    pub fn take_exactly(&mut self, block: Block<'_>, workers: Polled) -> Result<()> {
         let anchors = self.anchors();
-        let anchors = Panels::pack(Points::new(&anchors, self.options.dim));
-        let nearest = Scan::new(Rounding::Fused, block.points, &anchors).nearest(workers);
+        let anchors = Panels::pack(Points::new(&anchors, self.options.dim))?;
+        let nearest = Scan::new(Rounding::Fused, block.points, &anchors).nearest(workers)?;
         let cells = nearest.iter().enumerate().map(|(row, found)| Cell { group: found.label, ..block.cell(row) });
         self.cells.extend(cells.filter(|cell| cell.weight > 0.0));
         self.rows += block.points.len() as u64;
+        Ok(())
     }
 
     /// Takes in the summary of rows that come after this one's.
-    pub fn append(&mut self, later: Self, host: Host<'_>) -> Result<()> {
+    pub fn append(&mut self, later: Self, workers: Polled) -> Result<()> {
+        expect_room(self.cells.len() + later.cells.len(), self.options.dim)?;
         let groups = self.group_count() as u32;
         let renumbered =
             |cell: Cell| Cell { example_row: cell.example_row + self.rows, group: cell.group + groups, ..cell };
@@ -64,15 +66,15 @@ impl Summary {
         self.cells.extend(cells);
         self.rows += later.rows;
         if self.cells.len() > self.options.first_block_rows() {
-            self.regroup(host)?;
+            self.regroup(workers)?;
         }
         Ok(())
     }
 
     /// The best clustering of the cells found with `k` centres, starting from `warm` if that has as many.
-    pub fn solve(&self, k: usize, warm: &[f32], effort: Effort, host: Host<'_>) -> Result<Fit> {
+    pub fn solve(&self, k: usize, warm: &[f32], effort: Effort, workers: Polled) -> Result<Fit> {
         expect_room(self.cells.len(), self.options.dim)?;
-        solve_cells(self.cells.iter(), k, warm, effort, &mut Random::at(self.options.seed, self.rows), host)
+        solve_cells(self.cells.iter(), k, warm, effort, &mut Random::at(self.options.seed, self.rows), workers)
     }
 
     /// The mean of each group.
@@ -103,8 +105,8 @@ impl Summary {
     }
 
     /// Empty cells on rows from all over the first block, in groups.
-    fn founders(&self, block: Block<'_>, host: Host<'_>) -> Result<Self> {
-        let rows: Vec<usize> = (0..block.points.len()).filter(|&row| block.weight(row) > 0.0).collect();
+    fn founders(&self, block: Block<'_>, workers: Polled) -> Result<Self> {
+        let rows = memory::collect((0..block.points.len()).filter(|&row| block.weight(row) > 0.0))?;
         let count = rows.len().min(self.options.cells());
         // One row from each stretch, drawn so that no period in the data can hide from the sample.
         let mut random = Random::at(!self.options.seed, self.rows);
@@ -113,7 +115,7 @@ impl Summary {
         };
         let mut founded = Self { cells: (0..count).map(|index| block.cell(draw(index))).collect(), ..self.clone() };
         if count > 0 {
-            founded.regroup(host)?;
+            founded.regroup(workers)?;
             founded.cells.iter_mut().for_each(|cell| cell.weight = 0.0);
             founded.grouped_at = 0;
         }
@@ -121,7 +123,7 @@ impl Summary {
     }
 
     /// What the block adds to each cell, followed by the new cells that it founds.
-    fn survey(&self, backend: &mut dyn Backend, block: Block<'_>, host: Host<'_>) -> Result<Vec<Option<Cell>>> {
+    fn survey(&self, backend: &mut dyn Backend, block: Block<'_>, workers: Polled) -> Result<Vec<Option<Cell>>> {
         let (dim, anchors) = (self.options.dim, self.anchors());
         let anchors = Points::new(&anchors, dim);
         let mut places = positions(&self.cells);
@@ -133,7 +135,8 @@ impl Summary {
         backend.label_by_group(
             block.points,
             anchors,
-            &Choices::new(Points::new(&places, dim), &groups, anchors.len(), variance, 0),
+            &Choices::new(Points::new(&places, dim), &groups, anchors.len(), variance, 0)?,
+            workers,
         )?;
 
         let scatter: f64 = self.cells.iter().map(|cell| cell.scatter).sum();
@@ -144,7 +147,7 @@ impl Summary {
             if scatter > last_cost / 2.0 {
                 break;
             }
-            (host.carry_on)()?;
+            workers.poll()?;
             let (labels, distances) = backend.matches()?;
             let costs = RowCosts::new(block, distances);
             let cost = scatter + costs.total();
@@ -158,30 +161,33 @@ impl Summary {
             }
             let first = groups.len();
             rows.iter().for_each(|&row| groups.push(groups[labels[row] as usize]));
-            places.extend(block.points.gather(rows));
+            places.extend(block.points.gather(rows)?);
             let founded = Points::new(&places[first * dim..], dim);
-            backend
-                .offer(block.points, &Choices::new(founded, &groups[first..], anchors.len(), |_| 0.0, first as u32))?;
+            backend.offer(
+                block.points,
+                &Choices::new(founded, &groups[first..], anchors.len(), |_| 0.0, first as u32)?,
+                workers,
+            )?;
         }
 
-        let mut cells = block.tally(backend, Points::new(&places, dim), host.workers)?;
+        let mut cells = block.tally(backend, Points::new(&places, dim), workers)?;
         cells.iter_mut().zip(groups).for_each(|(cell, group)| cell.iter_mut().for_each(|cell| cell.group = group));
         Ok(cells)
     }
 
     /// Groups the cells by a clustering of them, and joins cells until there are no more than the options ask for.
-    fn regroup(&mut self, host: Host<'_>) -> Result<()> {
-        let fit = self.solve(self.options.k_max, &self.anchors(), Effort::Quick, host)?;
+    fn regroup(&mut self, workers: Polled) -> Result<()> {
+        let fit = self.solve(self.options.k_max, &self.anchors(), Effort::Quick, workers)?;
         self.cells.iter_mut().zip(fit.labels).for_each(|(cell, group)| cell.group = group);
         self.close_gaps_between_groups();
         self.grouped_at = self.rows;
 
         let excess = self.cells.len().saturating_sub(self.options.cells());
         if excess > 0 {
-            let parts = self.parts(host)?;
-            let mut joining = Joining::new(std::mem::take(&mut self.cells), parts, host.workers);
+            let parts = self.parts(workers)?;
+            let mut joining = Joining::new(std::mem::take(&mut self.cells), parts, workers)?;
             for _ in 0..excess {
-                (host.carry_on)()?;
+                workers.poll()?;
                 joining.step();
             }
             self.cells = joining.into_cells();
@@ -190,9 +196,9 @@ impl Summary {
     }
 
     /// The groups, with the large ones cut into parts of neighbours.
-    fn parts(&self, host: Host<'_>) -> Result<Vec<Vec<u32>>> {
+    fn parts(&self, workers: Polled) -> Result<Vec<Vec<u32>>> {
         let groups: Vec<u32> = self.cells.iter().map(|cell| cell.group).collect();
-        let groups = Lists::by_label(&groups, self.group_count());
+        let groups = Lists::by_label(&groups, self.group_count())?;
         let mut random = Random::at(self.options.seed, self.rows);
         let mut parts = Vec::new();
         for group in (0..groups.len()).map(|group| groups.list(group)) {
@@ -202,7 +208,7 @@ impl Summary {
             }
             let (cells, count) = (group.iter().map(|&cell| &self.cells[cell as usize]), 2 * group.len() / LARGEST_PART);
             let neighbours =
-                Lists::by_label(&solve_cells(cells, count, &[], Effort::Quick, &mut random, host)?.labels, count);
+                Lists::by_label(&solve_cells(cells, count, &[], Effort::Quick, &mut random, workers)?.labels, count)?;
             let pieces = (0..count).flat_map(|part| neighbours.list(part).chunks(4 * LARGEST_PART));
             parts.extend(pieces.map(|piece| piece.iter().map(|&member| group[member as usize]).collect()));
         }
@@ -228,26 +234,26 @@ impl Sink for Summary {
         self.options.k_max
     }
 
-    fn take(&mut self, backend: &mut dyn Backend, block: Block<'_>, host: Host<'_>) -> Result<()> {
-        let founded = self.cells.is_empty().then(|| self.founders(block, host)).transpose()?;
+    fn take(&mut self, backend: &mut dyn Backend, block: Block<'_>, workers: Polled) -> Result<()> {
+        let founded = self.cells.is_empty().then(|| self.founders(block, workers)).transpose()?;
         let start = founded.as_ref().unwrap_or(self);
-        let mut additions = if start.cells.is_empty() { Vec::new() } else { start.survey(backend, block, host)? };
+        let mut additions = if start.cells.is_empty() { Vec::new() } else { start.survey(backend, block, workers)? };
         if let Some(founded) = founded {
             *self = founded;
         }
         let new_cells = additions.split_off(self.cells.len());
-        host.workers.for_each_chunk(&mut self.cells, 1 + 8192 / self.options.dim, |first, cells| {
+        workers.for_each_chunk(&mut self.cells, 1 + 8192 / self.options.dim, |first, cells| {
             for (cell, addition) in cells.iter_mut().zip(&additions[first..]) {
                 addition.iter().for_each(|addition| cell.absorb(addition));
             }
-        });
+        })?;
         self.cells.retain(|cell| cell.weight > 0.0);
         self.cells.extend(new_cells.into_iter().flatten());
         self.close_gaps_between_groups();
         self.rows += block.points.len() as u64;
 
         let is_due = self.cells.len() > 2 * self.options.cells() || self.rows / 4 >= self.grouped_at;
-        if is_due && !self.cells.is_empty() { self.regroup(host) } else { Ok(()) }
+        if is_due && !self.cells.is_empty() { self.regroup(workers) } else { Ok(()) }
     }
 }
 
@@ -257,17 +263,11 @@ fn solve_cells<'a>(
     warm: &[f32],
     effort: Effort,
     random: &mut Random,
-    host: Host<'_>,
+    workers: Polled,
 ) -> Result<Fit> {
     let (values, weights) = (positions(cells.clone()), cells.map(|cell| cell.weight).collect::<Vec<_>>());
     let points = Points::new(&values, values.len() / weights.len());
-    kmeans::solve(
-        &Problem { points, weights: &weights, workers: host.workers, carry_on: host.carry_on },
-        k,
-        warm,
-        effort,
-        random,
-    )
+    kmeans::solve(&Problem { points, weights: &weights, workers }, k, warm, effort, random)
 }
 
 /// The cost of each row of a block, with sums over short stretches to skip ahead by.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::cell::Cell;
-use crate::runtime::Workers;
+use crate::{Result, runtime::Polled};
 
 /// A cell's cheapest partner when it last looked.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +25,7 @@ pub(super) struct Joining {
 
 impl Joining {
     /// `parts` lists every cell once. The work grows with the square of their sizes.
-    pub fn new(cells: Vec<Cell>, parts: Vec<Vec<u32>>, workers: Workers) -> Self {
+    pub fn new(cells: Vec<Cell>, parts: Vec<Vec<u32>>, workers: Polled) -> Result<Self> {
         let mut part_of = vec![0; cells.len()];
         for (part, index) in parts.iter().zip(0..) {
             part.iter().for_each(|&cell| part_of[cell as usize] = index);
@@ -37,9 +37,9 @@ impl Joining {
             for (offer, cell) in offers.iter_mut().zip(first as u32..) {
                 *offer = joining.best_offer(cell);
             }
-        });
+        })?;
         joining.offers = offers.into_iter().flatten().map(Reverse).collect();
-        joining
+        Ok(joining)
     }
 
     /// Joins the cheapest pair and returns the scatter that it added, if any part has two cells.

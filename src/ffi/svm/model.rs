@@ -176,6 +176,20 @@ pub unsafe extern "C" fn kw_svm_model_to_memory(
     })
 }
 
+/// Gives what was doubtful about the file that a model was read from, or "". The text is static.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_load_warning(
+    model: *const kw_svm_model,
+    warning: *mut *const c_char,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let text = arguments::reference(model, "model")?.model.load_warning_for_c();
+        arguments::output(warning, "warning")?.write(text.as_ptr());
+        Ok(())
+    })
+}
+
 /// Describes a model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_svm_model_describe(model: *const kw_svm_model, info: *mut kw_svm_model_info) -> kw_status {

@@ -10,6 +10,7 @@ use crate::{
         arguments::{self, Growable},
         status::{guard, kw_status},
     },
+    runtime::memory,
     svm::{Kernel, Params},
 };
 
@@ -68,7 +69,7 @@ pub struct kw_svm_params {
     pub gamma: f64,
     /// The constant term of the polynomial and sigmoid kernels.
     pub coef0: f64,
-    /// The cost of an error, for C-SVC and regression.
+    /// The cost of an error, for C-SVC and regression. Infinity allows none, and suits all but nu-SVR.
     pub c: f64,
     /// Nu of nu-SVC, one-class and nu-SVR.
     pub nu: f64,
@@ -169,7 +170,7 @@ pub(super) unsafe fn read_params(params: *const kw_svm_params) -> Result<Params>
         tolerance: given.tolerance,
         shrinking: given.shrinking != 0,
         probability: given.probability != 0,
-        class_weights: labels.iter().copied().zip(weights.iter().copied()).collect(),
+        class_weights: memory::collect(labels.iter().copied().zip(weights.iter().copied()))?,
         multiclass: given.multiclass.try_into()?,
         cache_bytes: (given.cache_bytes != 0).then_some(given.cache_bytes),
         max_iterations: (given.max_iterations != 0).then_some(given.max_iterations),

@@ -18,7 +18,7 @@ use crate::{
         run::{kw_run, with_run},
         status::{guard, kw_status, set_text, text_of},
     },
-    formats::libsvm::{grid_score, heat_map},
+    formats::libsvm::{expect_heat_map, grid_score, heat_map},
     runtime::memory,
     svm::{self, Params, Problem},
 };
@@ -172,6 +172,7 @@ pub unsafe extern "C" fn kw_svm_grid_search(
         }
         best.write(found.best);
         if let Some(picture) = picture {
+            expect_heat_map(&found, title)?;
             *picture = hand_over(heat_map(&found, task, title).into_bytes())?;
         }
         Ok(())

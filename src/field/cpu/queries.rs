@@ -3,7 +3,7 @@
 use crate::{
     Result,
     field::rules::{AROUND, Direction, Grid, Lane, WALL},
-    runtime::{Workers, memory},
+    runtime::{Polled, Workers, memory},
 };
 
 const TASK_CELLS: usize = 1 << 12;
@@ -61,8 +61,8 @@ pub(in crate::field) fn window(
         value => [1.0, value, 0.0],
     };
     let (mut sums, task) = (memory::zeroed::<[f64; 3]>(cells.len())?, TASK_CELLS.next_multiple_of(width));
-    workers.for_each_chunk(&mut sums, task, |start, sums| {
-        let terms: Vec<_> = cells[start..][..sums.len()].iter().map(term).collect();
+    Polled::never(workers).try_for_each_chunk(&mut sums, task, |start, sums| {
+        let terms = memory::collect(cells[start..][..sums.len()].iter().map(term))?;
         for (sums, terms) in sums.chunks_mut(width).zip(terms.chunks(width)) {
             for (x, sum) in sums.iter_mut().enumerate() {
                 *sum = steps
@@ -72,7 +72,8 @@ pub(in crate::field) fn window(
                     .fold([0.0; 3], add);
             }
         }
-    });
+        Ok(())
+    })?;
     workers.for_each_chunk(out, TASK_CELLS, |start, out| {
         for (cell, out) in (start..).zip(out) {
             let rows = steps.clone().filter_map(|dy| grid.shifted(cell / width, dy, grid.height));

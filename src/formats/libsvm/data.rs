@@ -35,7 +35,7 @@ impl Data {
     }
 
     fn read_led_by(noun: &'static str, path: &Path, run: &Run<'_>) -> Result<Self> {
-        let workers = run.workers()?;
+        let workers = run.polled()?;
         let table = with_text(path, workers, |text| {
             Table::parse(text, Leading { count: 1, noun }, workers, |bad| bad.in_source(path.display()))
         })?;

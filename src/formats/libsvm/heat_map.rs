@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use super::number::General;
 use crate::formats::svg::{escape, shorten};
 use crate::svm::{GridPoint, GridResult, Task};
+use crate::{Result, runtime::memory};
 
 const CELL_WIDTH: usize = 64;
 const CELL_HEIGHT: usize = 36;
@@ -24,6 +25,13 @@ pub fn heat_map(grid: &GridResult, task: Task, title: &str) -> String {
     let mut svg = String::new();
     draw(grid, task, title, &mut svg).expect("a String takes every write");
     svg
+}
+
+/// Fails unless there is memory for [`heat_map`], whose text doubles as it grows.
+pub fn expect_heat_map(grid: &GridResult, title: &str) -> Result<()> {
+    const BYTES_PER_POINT: usize = 1024;
+    const BYTES_PER_TITLE_BYTE: usize = 32;
+    memory::expect(BYTES_PER_POINT * grid.points.len() + BYTES_PER_TITLE_BYTE * title.len())
 }
 
 fn draw(grid: &GridResult, task: Task, title: &str, out: &mut dyn Write) -> fmt::Result {

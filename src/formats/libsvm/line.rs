@@ -1,6 +1,6 @@
 //! One line of `NUMBER... INDEX:VALUE...`, the body of data files and model files alike.
 
-use super::number::{take_digits, take_number, word_end};
+use super::number::{parse_number, take_digits, take_number, word_end};
 
 /// LIBSVM keeps an index in a C `int`.
 const MAX_INDEX: u64 = i32::MAX as u64;
@@ -83,8 +83,9 @@ fn next_word(text: &[u8], mut at: usize) -> Result<usize, usize> {
 #[inline]
 fn take_entry(text: &[u8], start: usize) -> Option<(u32, f64, usize)> {
     let mut index = 0;
-    let colon = take_digits(text, start, &mut index);
-    if !(1..=19).contains(&(colon - start)) || index > MAX_INDEX || text.get(colon) != Some(&b':') {
+    let digits = start + usize::from(text[start] == b'+');
+    let colon = take_digits(text, digits, &mut index);
+    if !(1..=19).contains(&(colon - digits)) || index > MAX_INDEX || text.get(colon) != Some(&b':') {
         return None;
     }
     // LIBSVM allows blanks after the colon.
@@ -133,7 +134,7 @@ fn bad_entry(text: &[u8], start: usize) -> String {
     let Some((index, value)) = word.split_once(':') else {
         return format!("expected INDEX:VALUE, found '{word}'");
     };
-    if !index.bytes().all(|byte| byte.is_ascii_digit()) || !index.parse().is_ok_and(|index: u64| index <= MAX_INDEX) {
+    if !index.parse().is_ok_and(|index: u64| index <= MAX_INDEX) {
         format!("the index in '{word}' is not a whole number from 0 to {MAX_INDEX}")
     } else if value.is_empty() {
         format!("'{word}' has no value")
@@ -143,7 +144,7 @@ fn bad_entry(text: &[u8], start: usize) -> String {
 }
 
 pub(super) fn why_not_a_number(word: &str) -> &'static str {
-    if word.parse::<f64>().is_ok() {
+    if parse_number(word.as_bytes()).is_some() {
         "is not a finite number"
     } else if word.contains([',', ';']) {
         "is not a number: write decimals with a point, and separate entries with spaces"

@@ -13,10 +13,10 @@ mod source;
 mod table;
 
 pub use data::{Data, estimate_size, read_weights};
-pub use heat_map::{grid_score, heat_map};
+pub use heat_map::{expect_heat_map, grid_score, heat_map};
 pub use model::write_model;
 pub(crate) use model::{model_text, parse_model, read_model};
-pub use number::General;
+pub use number::{General, parse_number, parse_whole};
 pub use output::write_lines;
 pub use ranges::{Interval, Scaled, Scaling};
 pub use report::{laplace_report, training_report};

@@ -1,6 +1,7 @@
 //! Model files: LIBSVM's format, and our extension for what that cannot express.
 
 use std::{
+    ffi::CStr,
     fmt::Display,
     io::{self, Write},
     path::Path,
@@ -15,48 +16,57 @@ use super::{
     table::Table,
 };
 use crate::{
-    Result, Run,
+    ErrorKind, Result, Run,
     error::error,
     formats::AtomicFile,
-    runtime::{Workers, memory},
+    runtime::{Polled, Workers, memory},
     svm::Model,
 };
 
+/// The start of a support vector is a support vector too, so only the line end tells that the last one is whole.
+const NO_LAST_LINE_END: &CStr = c"the model's last line has no line end, so its last support vector may be cut short";
+/// What parsing takes for each byte of a header, whose words may be as short as two bytes.
+const BYTES_PER_HEADER_BYTE: usize = 24;
+
 pub(crate) fn read_model(path: &Path, run: &Run<'_>) -> Result<Model> {
-    let workers = run.workers()?;
+    let workers = run.polled()?;
     with_text(path, workers, |text| parse(text, path.display(), workers))
 }
 
 /// Reads the bytes of a model file.
 pub(crate) fn parse_model(bytes: &[u8], run: &Run<'_>) -> Result<Model> {
     const SOURCE: &str = "the model in memory";
-    parse(&decode(bytes).map_err(|error| error.at(SOURCE))?, SOURCE, run.workers()?)
+    parse(&decode(bytes).map_err(|error| error.at(SOURCE))?, SOURCE, run.polled()?)
 }
 
-fn parse(text: &[u8], source: impl Display, workers: Workers) -> Result<Model> {
+fn parse(text: &[u8], source: impl Display, workers: Polled) -> Result<Model> {
+    let header_bytes = memchr::memmem::find(text, b"\nSV").unwrap_or(text.len().min(1 << 20));
+    memory::expect(BYTES_PER_HEADER_BYTE * header_bytes)?;
     let header = model_header::parse(text).map_err(|bad| bad.in_source(&source))?;
     let locate = |bad: BadLine| BadLine { line: header.lines + bad.line, ..bad }.in_source(&source);
     let (body, width) = (&text[header.bytes..], header.parts.coefficient_rows());
     let table = Table::parse(body, Leading { count: width, noun: "coefficient" }, workers, locate)?;
-    check_whole(&table, header.vectors, body).map_err(locate)?;
+    check_count(&table, header.vectors).map_err(locate)?;
+    let ends_with_a_vector = header.vectors > 0 && table.skipped.last().is_none_or(|&above| above < header.vectors);
+    let warning = (ends_with_a_vector && !body.ends_with(b"\n")).then_some(NO_LAST_LINE_END);
 
     let mut parts = header.parts;
     parts.coefficients = memory::with_capacity(table.leading.len())?;
     parts.coefficients.extend((0..width).flat_map(|row| table.leading.iter().skip(row).step_by(width)));
     parts.vectors = table.rows;
-    Model::from_parts(parts).map_err(|error| error!(InvalidData, "{source}: {error}"))
+    match Model::from_parts(parts) {
+        Ok(model) => Ok(model.with_load_warning(warning)),
+        Err(error) if error.kind() == ErrorKind::OutOfMemory => Err(error),
+        Err(error) => Err(error!(InvalidData, "{source}: {error}")),
+    }
 }
 
-fn check_whole(table: &Table, expected: usize, body: &[u8]) -> Result<(), BadLine> {
+fn check_count(table: &Table, expected: usize) -> Result<(), BadLine> {
     let found = table.rows.rows();
-    let ends_with_a_vector = found > 0 && table.skipped.last().is_none_or(|&above| above < found);
     let cause = if found < expected {
         format!("the model is cut short: it has {found} of its {expected} support vectors")
     } else if found > expected {
         format!("the model has {found} support vectors, but total_sv is {expected}")
-    } else if ends_with_a_vector && !body.ends_with(b"\n") {
-        // The start of a support vector is a support vector too, so only the line end tells.
-        "the model may be cut short: its last line has no line end; add one if it is whole".into()
     } else {
         return Ok(());
     };

@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     line::{shown_word, why_not_a_number},
-    number::General,
+    number::{General, parse_number},
     source::BadLine,
 };
 use crate::svm::{Kernel, KernelKind, ModelParts, Multiclass, Task};
@@ -139,7 +139,7 @@ pub(super) fn parse(text: &[u8]) -> Result<Header, BadLine> {
         return Err(fields.bad("nr_class", "nr_class must be 2 for this svm_type".into()));
     }
     let outputs = parts.functions();
-    parts.rho = fields.list("rho", outputs)?;
+    parts.rho = fields.list("rho", outputs)?.into_iter().map(|Rho(value)| value).collect();
     for (key, count, values) in [
         ("probA", outputs, &mut parts.prob_a),
         ("probB", outputs, &mut parts.prob_b),
@@ -160,8 +160,18 @@ trait Word: Sized {
 
 impl Word for f64 {
     fn read(word: &str) -> Result<Self, &'static str> {
-        let value = word.parse().ok().filter(|value: &f64| value.is_finite());
+        let value = parse_number(word.as_bytes()).filter(|value| value.is_finite());
         value.ok_or_else(|| why_not_a_number(word))
+    }
+}
+
+/// LIBSVM writes an infinite one for a function that has one answer for every row, as one-class has with nu = 1.
+struct Rho(f64);
+
+impl Word for Rho {
+    fn read(word: &str) -> Result<Self, &'static str> {
+        let value = parse_number(word.as_bytes()).filter(|value| !value.is_nan());
+        value.map(Self).ok_or_else(|| why_not_a_number(word))
     }
 }
 

@@ -50,8 +50,37 @@ pub(super) fn take_number(text: &[u8], start: usize) -> Option<(f64, usize)> {
         return Some((if first == b'-' { -magnitude } else { magnitude }, at));
     }
     let end = word_end(text, at);
-    let value: f64 = fast_float2::parse(&text[start..end]).ok()?;
-    value.is_finite().then_some((value, end))
+    parse_number(&text[start..end]).filter(|value| value.is_finite()).map(|value| (value, end))
+}
+
+/// A whole word as `strtod` reads it: decimal or hexadecimal, infinity or NaN.
+pub fn parse_number(word: &[u8]) -> Option<f64> {
+    fast_float2::parse(word).ok().or_else(|| parse_hexadecimal(str::from_utf8(word).ok()?))
+}
+
+/// A number as `%a` writes it, such as `-0x1.8p-3`.
+#[cold]
+fn parse_hexadecimal(word: &str) -> Option<f64> {
+    let unsigned = word.strip_prefix(['+', '-']).unwrap_or(word);
+    let body = unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X"))?;
+    let (mantissa, exponent) = body.split_once(['p', 'P']).unwrap_or((body, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = whole.chars().chain(fraction.chars());
+    digits.clone().next()?;
+    let mantissa = digits
+        .map(|digit| digit.to_digit(16))
+        .try_fold(0_u128, |sum, digit| Some(sum.checked_mul(16)? + u128::from(digit?)))?;
+    let exponent = exponent.parse::<i16>().ok()? as i64 - 4 * fraction.len() as i64;
+    // In two halves, since the whole power may be out of range where the number is not.
+    let [first, second] = [exponent / 2, exponent - exponent / 2].map(|half| (half.clamp(-1022, 1023) as f64).exp2());
+    let magnitude = mantissa as f64 * first * second;
+    Some(if word.starts_with('-') { -magnitude } else { magnitude })
+}
+
+/// A whole number as `atoi` reads it, unless that would drop more than a point and zeros: `2.0` is 2, but `2.5` is none.
+pub fn parse_whole(word: &str) -> Option<i32> {
+    let (whole, fraction) = word.split_once('.').unwrap_or((word, ""));
+    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
 }
 
 /// A number that displays as `printf("%.{digits}g")` would write it.
@@ -219,6 +248,22 @@ mod tests {
             let (back, end) = take_number(&text, 0).unwrap();
             assert_eq!((back.to_bits(), end), (value.to_bits(), text.len()));
             assert_eq!(String::from_utf8(text).unwrap().parse(), Ok(value));
+        }
+    }
+
+    #[test]
+    fn words_are_read_as_strtod_reads_them() {
+        let strtod = |word: &str| {
+            let word = std::ffi::CString::new(word).unwrap();
+            // SAFETY: it is a C string.
+            unsafe { libc::strtod(word.as_ptr(), std::ptr::null_mut()) }
+        };
+        let spelled = ["-.5", "+1E-3", "1.e2", "INF", "-Infinity", "1e-400", "1e400", "0x10", "-0X.8P+1", "0x1p-1074"];
+        for word in samples().map(|value| printf(c"%a", value)).chain(spelled.map(String::from)) {
+            assert_eq!(parse_number(word.as_bytes()).map(f64::to_bits), Some(strtod(&word).to_bits()), "{word}");
+        }
+        for word in ["0x", "0x.", "0xg", "0x1p", "0x+1", "1f"] {
+            assert_eq!(parse_number(word.as_bytes()), None, "{word}");
         }
     }
 

@@ -9,7 +9,7 @@ use std::{
 use super::{
     data::Data,
     line::{shown_word, why_not_a_number},
-    number::General,
+    number::{General, parse_number},
     output::{push_index, write_lines},
     source::BadLine,
 };
@@ -250,7 +250,7 @@ impl<'a> Lines<'a> {
 
     fn numbers<const N: usize>(&self, what: &str) -> Result<[f64; N], BadLine> {
         let read = |word: &str| {
-            let number = word.parse().ok().filter(|number: &f64| number.is_finite());
+            let number = parse_number(word.as_bytes()).filter(|number| number.is_finite());
             number.ok_or_else(|| self.bad(format!("'{}' {}", shown_word(word.as_bytes(), 0), why_not_a_number(word))))
         };
         let numbers: Vec<f64> = self.current().split_whitespace().map(read).collect::<Result<_, _>>()?;

@@ -6,7 +6,7 @@ use crate::{
     Error, Result,
     error::error,
     formats::{positioned::read_at, text},
-    runtime::{Workers, memory},
+    runtime::{Polled, memory},
 };
 
 const READ_BYTES: usize = 2 << 20;
@@ -24,7 +24,7 @@ impl BadLine {
 }
 
 /// Calls `parse` with the decoded text of the file.
-pub(super) fn with_text<T>(path: &Path, workers: Workers, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+pub(super) fn with_text<T>(path: &Path, workers: Polled, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     let bytes = read(path, workers)?;
     parse(&decode(&bytes).map_err(|error| error.at(path.display()))?)
 }
@@ -39,20 +39,17 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     }
 }
 
-fn read(path: &Path, workers: Workers) -> Result<Vec<u8>> {
+fn read(path: &Path, workers: Polled) -> Result<Vec<u8>> {
     let failure = |cause: io::Error| Error::io("read", path, &cause);
     let mut file = File::open(path).map_err(failure)?;
     let metadata = file.metadata().map_err(failure)?;
     if metadata.is_file() && metadata.len() > READ_BYTES as u64 {
         // Copying and page faults cost as much as parsing, so the threads share them too.
         let mut bytes = memory::zeroed(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
-        let first_failure = std::sync::OnceLock::new();
-        workers.for_each_chunk(&mut bytes, READ_BYTES, |start, part| {
-            if let Err(cause) = read_at(&file, part, start as u64) {
-                let _ = first_failure.set(cause);
-            }
-        });
-        return first_failure.into_inner().map_or(Ok(bytes), |cause| Err(failure(cause)));
+        workers.try_for_each_chunk(&mut bytes, READ_BYTES, |start, part| {
+            read_at(&file, part, start as u64).map_err(failure)
+        })?;
+        return Ok(bytes);
     }
     let mut bytes = Vec::new();
     io::Read::read_to_end(&mut file, &mut bytes).map_err(failure)?;

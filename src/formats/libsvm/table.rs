@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    runtime::{Workers, memory},
+    runtime::{Polled, memory},
     svm::SparseRows,
 };
 
@@ -43,9 +43,9 @@ struct Parsed {
 
 impl Table {
     /// Counts first, so that every chunk is then parsed straight into its place.
-    pub fn parse(text: &[u8], leading: Leading, workers: Workers, locate: impl Fn(BadLine) -> Error) -> Result<Self> {
+    pub fn parse(text: &[u8], leading: Leading, workers: Polled, locate: impl Fn(BadLine) -> Error) -> Result<Self> {
         let texts = split_at_lines(text);
-        let chunks = workers.map(texts.len(), |chunk| Chunk::measure(texts[chunk], leading.count));
+        let chunks = workers.map(texts.len(), |chunk| Ok(Chunk::measure(texts[chunk], leading.count)))?;
         let total = |part: fn(&Chunk<'_>) -> usize| chunks.iter().map(part).sum::<usize>();
         let rows = SparseRows {
             offsets: memory::with_capacity(total(|chunk| chunk.lines) + 1)?,
@@ -54,9 +54,11 @@ impl Table {
         };
         let mut table = Self { leading: memory::zeroed(total(|chunk| chunk.leading))?, rows, skipped: Vec::new() };
         let mut parsed: Vec<_> = chunks.iter().map(|_| Parsed::default()).collect();
-        workers.for_each_item(table.sinks(&chunks).into_iter().zip(&mut parsed), |chunk, (sink, parsed)| {
-            *parsed = chunks[chunk].parse(leading, sink);
-        });
+        workers.try_for_each_item(table.sinks(&chunks).into_iter().zip(&mut parsed), |chunk, (sink, parsed)| {
+            *parsed = chunks[chunk].parse(leading, sink)?;
+            Ok(())
+        })?;
+        memory::reserve(&mut table.skipped, parsed.iter().map(|parsed| parsed.skipped.len()).sum())?;
         table.close_gaps(&chunks, parsed, leading.count).map_err(locate)?;
         Ok(table)
     }
@@ -118,17 +120,21 @@ impl<'a> Chunk<'a> {
         Self { text, lines, colons: count(b':'), leading: lines.saturating_mul(width).min(text.len() / 2 + 1) }
     }
 
-    fn parse(&self, leading: Leading, mut sink: Sink<'_>) -> Parsed {
-        let mut parsed = Parsed { row_ends: Vec::with_capacity(self.lines), ..Parsed::default() };
+    fn parse(&self, leading: Leading, mut sink: Sink<'_>) -> Result<Parsed> {
+        // A row that is out of order is sorted in a copy. Only a chunk with a very long line can hold a large one.
+        if self.text.len() > 2 * CHUNK_BYTES {
+            memory::expect(self.colons * size_of::<(u32, f64)>())?;
+        }
+        let mut parsed = Parsed { row_ends: memory::with_capacity(self.lines)?, ..Parsed::default() };
         let mut at = 0;
         while at < self.text.len() && parsed.fault.is_none() {
             match take_line(self.text, &mut at, leading, &mut sink) {
                 Ok(true) => parsed.row_ends.push(sink.entries_used),
-                Ok(false) => parsed.skipped.push(parsed.row_ends.len()),
+                Ok(false) => memory::extend(&mut parsed.skipped, [parsed.row_ends.len()])?,
                 Err(cause) => parsed.fault = Some(cause),
             }
         }
-        Parsed { entries: sink.entries_used, ..parsed }
+        Ok(Parsed { entries: sink.entries_used, ..parsed })
     }
 }
 

@@ -62,13 +62,14 @@ impl Index {
     }
 
     pub fn new(batch: &Batch) -> Result<Self> {
-        let (rows, mut sizes) = (&batch.training, vec![0usize; batch.classes]);
+        let (rows, mut sizes) = (&batch.training, memory::zeroed::<usize>(batch.classes)?);
         // A row with no items sets no bit, so any class will do for it.
         let class_of = |row: usize| rows.below(rows.starts[row], NONE).next().unwrap_or(0) % (1 << batch.shift);
         (0..rows.starts.len()).for_each(|row| sizes[class_of(row) as usize] += 1);
-        let mut class_starts = vec![0];
+        let mut class_starts = memory::with_capacity(batch.classes + 1)?;
+        class_starts.push(0);
         sizes.iter().enumerate().for_each(|(class, size)| class_starts.push(class_starts[class] + size.div_ceil(64)));
-        let mut next: Vec<_> = class_starts.iter().map(|start| 64 * start).collect();
+        let mut next = memory::collect(class_starts.iter().map(|start| 64 * start))?;
         let training = Sets::new(batch, rows, class_starts[batch.classes], |row| {
             let next = &mut next[class_of(row) as usize];
             std::mem::replace(next, *next + 1)
@@ -79,8 +80,11 @@ impl Index {
 
     /// Visits the empty prefix alone, or `first` and all the prefixes below it.
     pub fn mine(&self, batch: &Batch, first: Option<u32>, visit: &mut Visit) -> Result<()> {
-        let rows = [&self.training, &self.tests]
-            .map(|sets| first.map_or_else(|| vec![u64::MAX; sets.words], |item| sets.of(item).to_vec()));
+        let rows_of = |sets: &Sets| match first {
+            Some(item) => memory::copied(sets.of(item)),
+            None => memory::filled(sets.words, u64::MAX),
+        };
+        let rows = [rows_of(&self.training)?, rows_of(&self.tests)?];
         let mut counts = memory::zeroed(batch.end() as usize)?;
         self.mine_below(batch, &mut first.into_iter().collect(), &rows, &mut counts, visit)
     }
@@ -95,18 +99,19 @@ impl Index {
     ) -> Result<()> {
         let limit = prefix.last().map_or(batch.items.len() as u32, |&item| item);
         let counted = &mut counts[..(limit << batch.shift) as usize];
-        let items = count_items(self, batch, training, tests, counted);
+        let items = count_items(self, batch, training, tests, counted)?;
         if items.is_empty() {
             return Ok(());
         }
-        let test_rows: Vec<_> = members(tests).take_while(|&row| (row as usize) < batch.tests.starts.len()).collect();
+        let test_rows = memory::collect(members(tests).take_while(|&row| (row as usize) < batch.tests.starts.len()))?;
         visit(prefix, counted, &test_rows, &items)?;
         if prefix.is_empty() || prefix.len() + 1 == batch.max_items {
             return Ok(());
         }
-        for item in frequent(batch, counted, &test_rows, &items) {
-            let rows = [(training, &self.training), (tests, &self.tests)]
-                .map(|(rows, sets)| rows.iter().zip(sets.of(item)).map(|(a, b)| a & b).collect());
+        for item in frequent(batch, counted, &test_rows, &items)? {
+            let with_item =
+                |rows: &[u64], sets: &Sets| memory::collect(rows.iter().zip(sets.of(item)).map(|(a, b)| a & b));
+            let rows = [with_item(training, &self.training)?, with_item(tests, &self.tests)?];
             prefix.push(item);
             self.mine_below(batch, prefix, &rows, counts, visit)?;
             prefix.pop();
@@ -125,8 +130,8 @@ fn members(set: &[u64]) -> impl Iterator<Item = u32> {
 
 vectorized! {
     /// Gives the items within `counts` that one of `tests` has, and counts their rows among `training` by class.
-    fn count_items(index: &Index, batch: &Batch, training: &[u64], tests: &[u64], counts: &mut [u32]) -> Vec<u32> {
-        let mut items = Vec::with_capacity(counts.len() >> batch.shift);
+    fn count_items(index: &Index, batch: &Batch, training: &[u64], tests: &[u64], counts: &mut [u32]) -> Result<Vec<u32>> {
+        let mut items = memory::with_capacity(counts.len() >> batch.shift)?;
         for (item, counts) in (0..).zip(counts.chunks_mut(1 << batch.shift)) {
             if tests.iter().zip(index.tests.of(item)).fold(0, |any, (a, b)| any | a & b) == 0 {
                 continue;
@@ -137,6 +142,6 @@ vectorized! {
                 *count = words.map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>() as u32;
             }
         }
-        items
+        Ok(items)
     }
 }

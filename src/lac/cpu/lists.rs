@@ -56,12 +56,12 @@ fn mine(
         entries(row).for_each(|entry| counted[entry as usize] += 1);
     }
     let outcome = visit(prefix, counted, tests, &in_tests.present);
-    let children = if descend { frequent(batch, counted, tests, &in_tests.present) } else { Vec::new() };
+    let children = if descend { frequent(batch, counted, tests, &in_tests.present) } else { Ok(Vec::new()) };
     match 64 * training.len() < counted.len() {
         true => training.iter().flat_map(entries).for_each(|entry| counted[entry as usize] = 0),
         false => counted.fill(0),
     }
-    outcome?;
+    let children = outcome.and(children)?;
     if !children.is_empty() {
         in_training.list(batch, rows, training, limit)?;
     }

@@ -18,18 +18,20 @@ use super::{
 };
 use crate::{
     Result,
-    runtime::{Watch, Workers, lock},
+    runtime::{Watch, Workers, lock, memory},
 };
+
+const ENTRIES_PER_REPORT: usize = 1 << 27;
 
 /// Is given a prefix, the counts by entry of its training rows, its test rows, and the items that those have too.
 pub(super) type Visit<'a> = dyn FnMut(&[u32], &[u32], &[u32], &[u32]) -> Result<()> + 'a;
 
 /// The `items` that make the prefix of `counts` a rule for one of its `tests`. Only they can lead to longer rules.
-fn frequent(batch: &Batch, counts: &[u32], tests: &[u32], items: &[u32]) -> Vec<u32> {
+fn frequent(batch: &Batch, counts: &[u32], tests: &[u32], items: &[u32]) -> Result<Vec<u32>> {
     let least = tests.iter().map(|&row| batch.min_counts[row as usize]).min().unwrap_or(1);
     let is_frequent =
         |item: &u32| counts[(item << batch.shift) as usize..][..batch.classes].iter().any(|&count| count >= least);
-    items.iter().copied().filter(is_frequent).collect()
+    memory::collect(items.iter().copied().filter(is_frequent))
 }
 
 /// The confidence of each class's rule, unless it has too little.
@@ -57,7 +59,7 @@ impl Index {
         if bits::Index::pays(batch) {
             return bits::Index::new(batch).map(Box::new).map(Self::Bits);
         }
-        let everything = [all_rows(&batch.training), all_rows(&batch.tests)];
+        let everything = [all_rows(&batch.training)?, all_rows(&batch.tests)?];
         let mut holders: Box<[Holders; 2]> = Default::default();
         if batch.max_items > 1 {
             holders[0].list(batch, &batch.training, &everything[0], batch.end())?;
@@ -90,6 +92,8 @@ pub(super) fn vote(
     let tasks = 1 + if batch.max_items > 1 { batch.items.len() } else { 0 };
     let (watch, spare, done) = (Watch::new(progress), Mutex::new(Vec::<(Miner, Voter)>::new()), AtomicUsize::new(0));
     let share = || done.load(Relaxed) as f64 / tasks as f64;
+    // A visit may go through all entries.
+    let visits_per_report = (ENTRIES_PER_REPORT / (batch.training.entries.len() + votes.len() + 1)).clamp(1, 64) as u32;
     let task = |task: usize| {
         let (mut miner, mut voter) = lock(&spare).pop().unwrap_or_default();
         voter.make_room(batch, votes.len())?;
@@ -97,7 +101,7 @@ pub(super) fn vote(
         index.mine(batch, first, &mut miner, &mut |_, counts, tests, items| {
             voter.add(batch, counts, tests, items);
             visits = visits.wrapping_add(1);
-            if visits.is_multiple_of(64) { watch.report(share()) } else { Ok(()) }
+            if visits.is_multiple_of(visits_per_report) { watch.report(share()) } else { Ok(()) }
         })?;
         lock(&spare).push((miner, voter));
         done.fetch_add(1, Relaxed);

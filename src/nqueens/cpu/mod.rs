@@ -4,10 +4,7 @@ mod filter;
 mod pairs;
 mod quarters;
 
-use std::sync::{
-    Mutex,
-    atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::Mutex;
 
 use self::{pairs::Lists, quarters::Quarters};
 use super::{
@@ -17,7 +14,7 @@ use super::{
 };
 use crate::{
     Result,
-    runtime::{Workers, lock},
+    runtime::{Polled, Workers, lock},
 };
 
 pub(super) struct CpuCounter {
@@ -32,20 +29,21 @@ impl CpuCounter {
         Self { workers, known: None, spare_lists: Mutex::default() }
     }
 
-    fn count_piece(&self, piece: &Piece, quarters: &Quarters) -> u64 {
+    fn count_piece(&self, piece: &Piece, quarters: &Quarters) -> Result<u64> {
         let step = piece
             .count
             .div_ceil(64 * self.workers.count() as u32)
             .max(1 << 14u32.saturating_sub(quarters.halves.shape.columns).min(6));
-        let total = AtomicU64::new(0);
-        self.workers.for_each(piece.count.div_ceil(step) as usize, |task| {
+        let count_units = |task: usize| {
             let mut lists = lock(&self.spare_lists).pop().unwrap_or_default();
             let units =
                 (task as u32 * step..piece.count).take(step as usize).map(|unit| piece.first + unit * piece.stride);
-            total.fetch_add(units.map(|unit| pairs::count_unit(quarters, unit, &mut lists)).sum(), Relaxed);
+            let solutions = units.map(|unit| pairs::count_unit(quarters, unit, &mut lists)).sum::<Result<u64>>();
             lock(&self.spare_lists).push(lists);
-        });
-        total.into_inner()
+            solutions
+        };
+        let counts = Polled::never(self.workers).map(piece.count.div_ceil(step) as usize, count_units)?;
+        Ok(counts.into_iter().sum())
     }
 }
 
@@ -60,12 +58,13 @@ impl Counter for CpuCounter {
         let count = |at: usize| {
             let piece = &pieces[at];
             if let Some((_, quarters)) = known.as_ref().filter(|known| known.0 == piece.board) {
-                return (self.count_piece(piece, quarters), None);
+                return Ok((self.count_piece(piece, quarters)?, None));
             }
-            let quarters = Quarters::new(Halves::new(&piece.board, piece.cut));
-            (self.count_piece(piece, &quarters), (at + 1 == pieces.len()).then_some((piece.board, quarters)))
+            let quarters = Quarters::new(Halves::new(&piece.board, piece.cut))?;
+            Ok((self.count_piece(piece, &quarters)?, (at + 1 == pieces.len()).then_some((piece.board, quarters))))
         };
-        let (counts, mut fresh): (Vec<_>, Vec<_>) = self.workers.map(pieces.len(), count).into_iter().unzip();
+        let (counts, mut fresh): (Vec<_>, Vec<_>) =
+            Polled::never(self.workers).map(pieces.len(), count)?.into_iter().unzip();
         self.known = fresh.pop().flatten().or(known);
         Ok(counts)
     }

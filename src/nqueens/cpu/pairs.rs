@@ -7,11 +7,12 @@ use super::{
     quarters::Quarters,
 };
 use crate::{
+    Result,
     nqueens::{
         halves::{Chunks, MOST_SHARED_BITS, PADDING_BIT, Shape},
         subsets::unrank,
     },
-    runtime::simd::vectorized,
+    runtime::{memory, simd::vectorized},
 };
 
 const WORDS: usize = 4;
@@ -45,21 +46,26 @@ pub(super) struct Lists {
 }
 
 vectorized! {
-    pub(super) fn count_unit(quarters: &Quarters, unit: u32, lists: &mut Lists) -> u64 {
+    pub(super) fn count_unit(quarters: &Quarters, unit: u32, lists: &mut Lists) -> Result<u64> {
         let shape = &quarters.halves.shape;
         let first = unrank(unit, shape.half_rows(0));
         let columns = [first, first ^ ((1 << shape.columns) - 1)];
         if columns[0] & !shape.reach[0] != 0 || columns[1] & !shape.reach[1] != 0 {
-            return 0;
+            return Ok(0);
         }
-        quarters.join(SIMD, 1, columns[1], &mut lists.probing);
+        quarters.join(SIMD, 1, columns[1], TILE, &mut lists.probing)?;
         if lists.probing.is_empty() {
-            return 0;
+            return Ok(0);
         }
-        quarters.join(SIMD, 0, columns[0], &mut lists.tiled);
+        quarters.join(SIMD, 0, columns[0], TILE, &mut lists.tiled)?;
         if lists.tiled.len() < lists.probing.len() {
             std::mem::swap(&mut lists.tiled, &mut lists.probing);
         }
+        // The tiled list is the longer, and may change places with the spare one.
+        lists.spare.clear();
+        lists.classes.clear();
+        memory::reserve(&mut lists.spare, lists.tiled.len() + TILE)?;
+        memory::reserve(&mut lists.classes, lists.tiled.len())?;
         if lists.probing.len() >= PROBES_WORTH_SORTING {
             group_alike(shape, columns, lists);
         }
@@ -82,7 +88,7 @@ vectorized! {
                 _ => probe::<8>(spare, &chunks, table),
             };
         }
-        total
+        Ok(total)
     }
 }
 
@@ -106,7 +112,6 @@ fn group_alike(shape: &Shape, columns: [u32; 2], Lists { tiled, spare, classes, 
         }
     }
     let mut starts = [0u32; 1 << MOST_CLASS_BITS];
-    classes.clear();
     classes.extend(tiled.iter().map(|key| {
         let class =
             by_byte.iter().zip(key.to_le_bytes()).fold(0, |class, (table, byte)| class ^ table[usize::from(byte)]);

@@ -4,12 +4,13 @@ use std::sync::OnceLock;
 
 use super::filter::{STEP, append_clear, pad};
 use crate::{
+    Result,
     nqueens::{
         board::ones,
         halves::Halves,
         subsets::{BINOMIALS, rank, unrank},
     },
-    runtime::simd::Simd,
+    runtime::{memory, simd::Simd},
 };
 
 /// The ways to split ten columns between two quarters.
@@ -28,24 +29,27 @@ pub(super) struct Quarters {
 }
 
 impl Quarters {
-    pub fn new(halves: Halves) -> Self {
+    pub fn new(halves: Halves) -> Result<Self> {
         let shape = &halves.shape;
+        memory::expect((0..4).map(|quarter| shape.subsets(quarter) * size_of::<OnceLock<Keys>>()).sum())?;
         let tables = std::array::from_fn(|quarter| (0..shape.subsets(quarter)).map(|_| OnceLock::new()).collect());
         let picks = [0, 1].map(|half| {
             let members = shape.quarter_rows[2 * half] as usize;
             (0..BINOMIALS[shape.half_rows(half)][members]).map(|pick| unrank(pick, members)).collect()
         });
-        Self { halves, tables, picks }
+        Ok(Self { halves, tables, picks })
     }
 
+    /// Adds to `allocated` the bytes that it takes for new keys.
     #[inline(always)]
-    fn keys(&self, quarter: usize, columns: u32) -> &Keys {
+    fn keys(&self, quarter: usize, columns: u32, allocated: &mut usize) -> &Keys {
         self.tables[quarter][rank(columns)].get_or_init(|| {
             let mut keys = Vec::with_capacity(120);
             let line = self.halves.shape.quarter_rows[..quarter].iter().sum::<u32>() as usize;
             self.extend(line, columns, [0; 3], &mut keys);
             let count = keys.len();
             pad(&mut keys, STEP);
+            *allocated += size_of_val(&keys[..]);
             Keys { padded: keys[..].into(), count }
         })
     }
@@ -70,9 +74,9 @@ impl Quarters {
         }
     }
 
-    /// Replaces `out` by the keys of a half that has these `columns`.
+    /// Replaces `out` by the keys of a half that has these `columns`, and leaves room to pad them to `multiple`.
     #[inline(always)]
-    pub fn join(&self, simd: Simd, half: usize, columns: u32, out: &mut Vec<u64>) {
+    pub fn join(&self, simd: Simd, half: usize, columns: u32, multiple: usize, out: &mut Vec<u64>) -> Result<()> {
         // The columns that the low five and the high five bits of a pick stand for.
         let mut picked = [[0; 32]; 2];
         for (at, column) in ones(columns).enumerate() {
@@ -82,17 +86,26 @@ impl Quarters {
         // Looking all lists up first lets their cache misses overlap.
         let mut splits = [(&[][..], &[][..]); MOST_SPLITS];
         let mut count = 0;
+        let mut most_keys = 0;
+        let mut allocated = 0;
         for &pick in &self.picks[half] {
             let outer = picked[0][pick as usize % 32] | picked[1][pick as usize / 32 % 32];
-            let (first, second) = (self.keys(2 * half, outer), self.keys(2 * half + 1, columns ^ outer));
+            let first = self.keys(2 * half, outer, &mut allocated);
+            let second = self.keys(2 * half + 1, columns ^ outer, &mut allocated);
             let (short, long) =
                 std::hint::select_unpredictable(first.count < second.count, (first, second), (second, first));
             splits[count] = (&short.padded[..short.count], &long.padded[..]);
             count += usize::from(short.count > 0);
+            most_keys += short.count * long.padded.len();
+        }
+        if allocated > 0 {
+            memory::count_small(allocated)?;
         }
         out.clear();
+        memory::reserve(out, most_keys + multiple)?;
         for &(short, long) in &splits[..count] {
             append_clear(simd, short, long, true, out);
         }
+        Ok(())
     }
 }

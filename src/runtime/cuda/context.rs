@@ -7,10 +7,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use cudarc::driver::sys::{CUcontext, CUdevice_attribute as Attribute};
+use cudarc::driver::sys::{CUcontext, CUdevice_attribute as Attribute, CUresult};
 use once_cell::sync::OnceCell;
 
 use super::{
+    api::{Code, api},
     driver::{self, call},
     kernel::Loaded,
     staging::Staging,
@@ -18,7 +19,7 @@ use super::{
 use crate::{
     Result,
     error::{ensure, error},
-    runtime::GpuInfo,
+    runtime::{GpuInfo, lock, threads},
 };
 
 const OLDEST_CARD: (u32, u32) = (7, 5);
@@ -41,12 +42,16 @@ pub(super) fn timed_as_setup<T>(step: impl FnOnce() -> T) -> T {
 
 /// Creates the context on another thread. A failure shows when the context is next asked for.
 pub(in crate::runtime) fn start_in_background(index: Option<u32>) {
-    let _ = std::thread::Builder::new().name("kernwerk-cuda".into()).spawn(move || drop(Context::get(index)));
+    let _ = threads::spawn("kernwerk-cuda", move || drop(Context::get(index)));
 }
 
-/// A retained primary context. It lives as long as the process, since starting it again costs 0.3 s.
+/// A retained primary context. We never release it, since starting it again costs 0.3 s.
+///
+/// The host may reset it, with `cudaDeviceReset`. That frees all that we had in it, and the driver reuses the handle and
+/// the addresses. So every call checks the ID, which it never reuses, and later jobs get a new `Context`.
 pub(super) struct Context {
     handle: CUcontext,
+    id: u64,
     pub(super) info: &'static GpuInfo,
     pub(super) max_shared_bytes: u32,
     pub(super) loaded: Mutex<Loaded>,
@@ -61,14 +66,23 @@ unsafe impl Sync for Context {}
 impl Context {
     /// The context of GPU `index`, or of the first GPU that works.
     pub(super) fn get(index: Option<u32>) -> Result<&'static Self> {
-        static CONTEXTS: OnceCell<Vec<OnceCell<Context>>> = OnceCell::new();
+        static CONTEXTS: OnceCell<Vec<Mutex<Option<&'static Context>>>> = OnceCell::new();
         let gpus = driver::started()?;
-        let contexts = CONTEXTS.get_or_init(|| gpus.iter().map(|_| OnceCell::new()).collect());
-        let open = |index: usize| timed_as_setup(|| contexts[index].get_or_try_init(|| Self::retain(&gpus[index])));
+        let contexts = CONTEXTS.get_or_init(|| gpus.iter().map(|_| Mutex::new(None)).collect());
+        let open = |index: usize| timed_as_setup(|| Self::live(&mut lock(&contexts[index]), &gpus[index]));
         match index.map(|index| index as usize) {
             Some(index) if index < gpus.len() => open(index),
             Some(index) => Err(error!(NoDevice, "there is no cuda:{index}: the last GPU is cuda:{}", gpus.len() - 1)),
             None => open(0).or_else(|error| (1..gpus.len()).find_map(|index| open(index).ok()).ok_or(error)),
+        }
+    }
+
+    /// The `latest` context of a GPU, which is replaced if it has been reset.
+    fn live(latest: &mut Option<&'static Self>, info: &'static GpuInfo) -> Result<&'static Self> {
+        match *latest {
+            Some(context) if !context.was_reset()? => Ok(context),
+            // Objects may still refer to the old one, so it is never freed.
+            _ => Ok(latest.insert(Box::leak(Box::new(Self::retain(info)?)))),
         }
     }
 
@@ -83,10 +97,40 @@ impl Context {
         let max_shared_bytes =
             driver::attribute(device, Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
         let mut handle = ptr::null_mut();
-        // SAFETY: the pointer is to a live handle.
-        unsafe { call!(cuDevicePrimaryCtxRetain(&mut handle, device)) }
-            .map_err(|error| error.at(format_args!("cannot start cuda:{index}")))?;
-        Ok(Self { handle, info, max_shared_bytes, loaded: Mutex::default(), staging: Staging::default() })
+        let mut id = 0;
+        // SAFETY: the pointers are to live values.
+        let start = || unsafe {
+            call!(cuDevicePrimaryCtxRetain(&mut handle, device))?;
+            call!(cuCtxGetId(handle, &mut id))
+        };
+        threads::with_signals_blocked(start).map_err(|error| error.at(format_args!("cannot start cuda:{index}")))?;
+        Ok(Self { handle, id, info, max_shared_bytes, loaded: Mutex::default(), staging: Staging::default() })
+    }
+
+    pub(super) fn was_reset(&self) -> Result<bool> {
+        const GONE: [Code; 2] =
+            [CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED as Code, CUresult::CUDA_ERROR_INVALID_CONTEXT as Code];
+        driver::ensure_not_forked()?;
+        let api = api()?;
+        let mut id = 0;
+        // SAFETY: a reset does not release the context, so the handle stays valid. The pointer is to a live integer.
+        let code = unsafe { (api.cuCtxGetId)(self.handle, &mut id) };
+        if GONE.contains(&code) {
+            return Ok(true);
+        }
+        driver::check(api, code, "cuCtxGetId")?;
+        Ok(id != self.id)
+    }
+
+    /// Fails unless what was allocated in this context is still there.
+    pub(super) fn ensure_usable(&self) -> Result<()> {
+        ensure!(
+            !self.was_reset()?,
+            Device,
+            "cuda:{} has been reset, as by cudaDeviceReset, and this object's data on it is gone: make a new one",
+            self.info.index
+        );
+        Ok(())
     }
 
     /// Runs `calls` with this context current, and then gives the thread back the context it had.
@@ -99,7 +143,7 @@ impl Context {
             }
         }
 
-        driver::ensure_not_forked()?;
+        self.ensure_usable()?;
         // SAFETY: the context stays retained for the life of the process.
         unsafe { call!(cuCtxPushCurrent_v2(self.handle)) }?;
         let _entered = Entered;

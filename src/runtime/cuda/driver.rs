@@ -1,4 +1,4 @@
-//! Finding and starting the driver, and turning its result codes into errors.
+//! Starting the driver, and turning its result codes into errors.
 
 use std::{
     ffi::{CStr, c_char},
@@ -8,88 +8,41 @@ use std::{
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use once_cell::{race::OnceBox, sync::OnceCell};
 
-use super::context::timed_as_setup;
+use super::{
+    api::{Api, Code},
+    context::timed_as_setup,
+};
 use crate::{
     Result,
     error::{ensure, error},
-    runtime::{GpuInfo, fork},
+    runtime::{GpuInfo, fork, threads::with_signals_blocked},
 };
 
 /// The embedded PTX comes from CUDA 12.0, and a driver compiles nothing newer than itself.
 const OLDEST_DRIVER: i32 = 12_000;
 
-/// Every driver function that we call. cudarc panics on a missing one, so all are looked up at the start.
-const FUNCTIONS: &[&str] = &[
-    "cuCtxPopCurrent_v2",
-    "cuCtxPushCurrent_v2",
-    "cuDeviceGet",
-    "cuDeviceGetAttribute",
-    "cuDeviceGetCount",
-    "cuDeviceGetName",
-    "cuDevicePrimaryCtxRetain",
-    "cuDeviceTotalMem_v2",
-    "cuDriverGetVersion",
-    "cuEventCreate",
-    "cuEventDestroy_v2",
-    "cuEventRecord",
-    "cuEventSynchronize",
-    "cuFuncGetAttribute",
-    "cuFuncSetAttribute",
-    "cuGetErrorString",
-    "cuInit",
-    "cuLaunchCooperativeKernel",
-    "cuLaunchKernel",
-    "cuMemAlloc_v2",
-    "cuMemFreeHost",
-    "cuMemFree_v2",
-    "cuMemGetInfo_v2",
-    "cuMemHostAlloc",
-    "cuMemHostRegister_v2",
-    "cuMemHostUnregister",
-    "cuMemHostGetDevicePointer_v2",
-    "cuMemcpyDtoHAsync_v2",
-    "cuMemcpyHtoDAsync_v2",
-    "cuMemsetD8Async",
-    "cuModuleGetFunction",
-    "cuModuleLoadData",
-    "cuOccupancyMaxActiveBlocksPerMultiprocessor",
-    "cuStreamCreate",
-    "cuStreamDestroy_v2",
-    "cuStreamSynchronize",
-];
-
-/// Calls a driver function, which must be in [`FUNCTIONS`], and checks its result.
+/// Calls one of the functions in [`Api`], and checks its result.
 macro_rules! call {
-    ($function:ident($($argument:expr),* $(,)?)) => {{
-        const { assert!($crate::runtime::cuda::driver::is_listed(stringify!($function)), "add it to FUNCTIONS") };
-        $crate::runtime::cuda::driver::check(cudarc::driver::sys::$function($($argument),*), stringify!($function))
-    }};
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        $crate::runtime::cuda::api::api().and_then(|api| {
+            $crate::runtime::cuda::driver::check(api, (api.$function)($($argument),*), stringify!($function))
+        })
+    };
 }
 pub(super) use call;
 
-pub(super) const fn is_listed(function: &str) -> bool {
-    let mut index = 0;
-    while index < FUNCTIONS.len() && !FUNCTIONS[index].as_bytes().eq_ignore_ascii_case(function.as_bytes()) {
-        index += 1;
-    }
-    index < FUNCTIONS.len()
-}
-
-pub(super) fn check(result: CUresult, function: &str) -> Result<()> {
-    let code = result as u32;
-    if code == CUresult::CUDA_SUCCESS as u32 {
+pub(super) fn check(api: &Api, code: Code, function: &str) -> Result<()> {
+    if code == CUresult::CUDA_SUCCESS as Code {
         return Ok(());
     }
+    ensure!(code != CUresult::CUDA_ERROR_OUT_OF_MEMORY as Code, OutOfMemory, "the GPU is out of memory in {function}");
     let mut text = ptr::null();
     // SAFETY: the driver leaves the pointer null or points it at a static C string.
     let cause = unsafe {
-        sys::cuGetErrorString(result, &mut text);
+        (api.cuGetErrorString)(code, &mut text);
         if text.is_null() { "unknown error".into() } else { CStr::from_ptr(text).to_string_lossy() }
     };
-    Err(match code == CUresult::CUDA_ERROR_OUT_OF_MEMORY as u32 {
-        true => error!(OutOfMemory, "the GPU is out of memory in {function}"),
-        false => error!(Device, "{function} failed: {cause} (CUDA error {code})"),
-    })
+    Err(error!(Device, "{function} failed: {cause} (CUDA error {code})"))
 }
 
 /// The GPUs that the driver shows, or the reason why there are none.
@@ -114,14 +67,6 @@ pub(super) fn started() -> Result<&'static [GpuInfo]> {
 }
 
 fn start() -> Result<Vec<GpuInfo>> {
-    // SAFETY: the driver's library is safe to load, and its symbols are only looked up here, not called.
-    let missing = unsafe {
-        ensure!(sys::is_culib_present(), NoDevice, "no NVIDIA driver is installed (libcuda was not found)");
-        FUNCTIONS.iter().find(|name| sys::culib().get::<*const ()>(name.as_bytes()).is_err())
-    };
-    if let Some(name) = missing {
-        return Err(error!(NoDevice, "the NVIDIA driver lacks {name}: install one for CUDA 12.0 or later"));
-    }
     let (mut version, mut count) = (0, 0);
     // SAFETY: the pointers are to live integers.
     unsafe {
@@ -132,7 +77,8 @@ fn start() -> Result<Vec<GpuInfo>> {
             NoDevice,
             "the NVIDIA driver is for CUDA {major}.{minor}: install one for CUDA 12.0 or later"
         );
-        call!(cuInit(0)).map_err(|error| error.at("the NVIDIA driver did not start"))?;
+        // The driver starts threads of its own.
+        with_signals_blocked(|| call!(cuInit(0))).map_err(|error| error.at("the NVIDIA driver did not start"))?;
         call!(cuDeviceGetCount(&mut count))?;
     }
     ensure!(count > 0, NoDevice, "the NVIDIA driver shows no GPU");

@@ -1,5 +1,6 @@
 //! A thin, checked layer over the CUDA driver. Nothing here needs a CUDA toolkit.
 
+mod api;
 mod buffer;
 mod context;
 mod driver;

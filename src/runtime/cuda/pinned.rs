@@ -1,9 +1,6 @@
 //! Page-locked host memory, which the GPU copies at full speed and kernels can reach directly.
 
-use std::{
-    ops::{Deref, DerefMut},
-    ptr::{self, NonNull},
-};
+use std::ptr::{self, NonNull};
 
 use bytemuck::Pod;
 use cudarc::driver::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CU_MEMHOSTALLOC_PORTABLE};
@@ -64,25 +61,16 @@ impl Gpu {
 }
 
 impl<T> Pinned<T> {
-    /// The address at which a kernel reaches element `offset`, over the bus.
-    pub(crate) fn at(&self, offset: usize) -> DevicePtr {
-        DevicePtr(self.on_device.0 + size_of_val(&self[..offset]) as u64)
+    /// The address at which a kernel reaches the elements, over the bus.
+    pub(crate) fn on_device(&self) -> DevicePtr {
+        self.on_device
     }
-}
 
-impl<T> Deref for Pinned<T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        // SAFETY: the allocation holds `len` initialised elements.
-        unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len) }
-    }
-}
-
-impl<T> DerefMut for Pinned<T> {
-    fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as in `deref`, and the borrow is exclusive.
-        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.len) }
+    /// The elements, unless a reset of the device has freed them.
+    pub(crate) fn on_host(&mut self) -> Result<&mut [T]> {
+        self.gpu.context().ensure_usable()?;
+        // SAFETY: the allocation is still there, it holds `len` initialised elements, and the borrow is exclusive.
+        Ok(unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.len) })
     }
 }
 

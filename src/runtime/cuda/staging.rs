@@ -47,7 +47,7 @@ impl Gpu {
         for (turn, part) in values.chunks(each).enumerate() {
             let (source, emptied) = (bytemuck::cast_slice::<T, u8>(part), &emptied[turn % SLOTS]);
             emptied.wait()?;
-            let slot = &mut memory[turn % SLOTS * SLOT_BYTES..][..source.len()];
+            let slot = &mut memory.on_host()?[turn % SLOTS * SLOT_BYTES..][..source.len()];
             copiers.for_each_chunk(slot, TASK_BYTES, |start, target| {
                 target.copy_from_slice(&source[start..][..target.len()])
             });

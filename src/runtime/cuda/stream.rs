@@ -63,6 +63,11 @@ impl Gpu {
         self.0.context.info
     }
 
+    /// Whether the host has reset the device since this was opened. All other calls then fail.
+    pub(crate) fn was_reset(&self) -> bool {
+        self.0.context.was_reset().unwrap_or(false)
+    }
+
     /// The most shared memory, static and dynamic together, that one block can have.
     pub(crate) fn max_shared_bytes(&self) -> usize {
         self.0.context.max_shared_bytes as usize

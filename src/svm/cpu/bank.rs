@@ -6,6 +6,7 @@ use super::finish::{LANES, Lanes, finish};
 use crate::{
     Result,
     runtime::{
+        Polled,
         memory::{self, Aligned},
         simd::with_best,
     },
@@ -17,8 +18,10 @@ use crate::{
 };
 
 /// Dense rows that share each load of a panel, and the lanes of it that their sums leave registers for.
-const TILE_ROWS: usize = 4;
+pub(super) const TILE_ROWS: usize = 4;
 const TILE_LANES: usize = 16;
+/// Putting a value in its place misses the cache, and takes as long as this many products.
+const PRODUCTS_PER_SCATTERED_WRITE: usize = 512;
 
 enum Store<T> {
     /// For each group of lanes, every column.
@@ -55,7 +58,9 @@ pub(super) fn for_each_entry<T: Real>(data: &Packed, row: u32, mut visit: impl F
 }
 
 impl<T: Real> Bank<T> {
-    pub fn new(data: &Packed, kernel: &Kernel, rows: &[u32]) -> Result<Self> {
+    pub fn new(data: &Packed, kernel: &Kernel, rows: &[u32], workers: Polled) -> Result<Self> {
+        let rows_per_poll = data.rows_per_poll(PRODUCTS_PER_SCATTERED_WRITE);
+        let poll = |lane: usize| if (lane + 1).is_multiple_of(rows_per_poll) { workers.poll() } else { Ok(()) };
         let groups = rows.len().div_ceil(LANES);
         let mut norms = memory::filled(groups, [T::ZERO; LANES])?;
         norms.as_flattened_mut().iter_mut().zip(rows).for_each(|(norm, &row)| *norm = T::of(data.norms[row as usize]));
@@ -66,15 +71,20 @@ impl<T: Real> Bank<T> {
         } else if cells <= 32 * stored + 64 * rows.len() {
             let mut panels = Aligned::<Lanes<T>>::zeroed(groups * data.columns)?;
             for (lane, &row) in rows.iter().enumerate() {
+                poll(lane)?;
                 let panel = &mut panels[lane / LANES * data.columns..][..data.columns];
                 for_each_entry(data, row, |column, value| panel[column][lane % LANES] = value);
             }
             Store::Panels(panels)
         } else {
             let (mut starts, mut entries) = (memory::zeroed(data.columns + 2)?, memory::filled(stored, (0, T::ZERO))?);
-            rows.iter().for_each(|&row| for_each_entry(data, row, |column, _: T| starts[column + 2] += 1));
+            for (lane, &row) in rows.iter().enumerate() {
+                poll(lane)?;
+                for_each_entry(data, row, |column, _: T| starts[column + 2] += 1);
+            }
             (2..starts.len()).for_each(|column| starts[column] += starts[column - 1]);
             for (lane, &row) in (0..).zip(rows) {
+                poll(lane as usize)?;
                 for_each_entry(data, row, |column, value| {
                     entries[starts[column + 1]] = (lane, value);
                     starts[column + 1] += 1;
@@ -138,16 +148,22 @@ impl<T: Real> Bank<T> {
 
     /// Calls `visit` with a position in `rows`, a group, and their kernel values. For each row the groups ascend.
     #[inline(always)]
-    pub fn for_each(&self, data: &Packed, rows: &[u32], fused: bool, mut visit: impl FnMut(usize, usize, &Lanes<T>)) {
+    pub fn for_each(
+        &self,
+        data: &Packed,
+        rows: &[u32],
+        fused: bool,
+        mut visit: impl FnMut(usize, usize, &Lanes<T>),
+    ) -> Result<()> {
         let Store::Panels(panels) = &self.store else {
-            let mut line = vec![[T::ZERO; LANES]; self.groups()];
+            let mut line = memory::filled(self.groups(), [T::ZERO; LANES])?;
             for (at, &row) in rows.iter().enumerate() {
                 self.values(data, row, &mut line, fused);
                 for (group, values) in line.iter().enumerate() {
                     visit(at, group, values);
                 }
             }
-            return;
+            return Ok(());
         };
         let tiled = matches!(data.layout, Layout::Dense) && !self.kernel.kind.is_chi_square();
         let mut tile = [[T::ZERO; LANES]; TILE_ROWS];
@@ -168,6 +184,7 @@ impl<T: Real> Bank<T> {
                 }
             }
         }
+        Ok(())
     }
 
     fn panel(&self, data: &Packed, group: usize) -> Range<usize> {

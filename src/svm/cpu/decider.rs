@@ -3,11 +3,11 @@
 use super::{
     bank::Bank,
     finish::{LANES, weigh},
-    sums::{TASK_ROWS, add_weighted},
+    sums::{add_weighted, task_rows},
 };
 use crate::{
     Result,
-    runtime::{Workers, memory, simd::with_best},
+    runtime::{Polled, memory, simd::with_best},
     svm::{
         backend::{Machine, Span},
         packed::{Numbers, Packed},
@@ -31,12 +31,12 @@ pub(in crate::svm) struct CpuDecider {
 }
 
 impl CpuDecider {
-    pub fn new(machine: &Machine) -> Result<Self> {
+    pub fn new(machine: &Machine, workers: Polled) -> Result<Self> {
         let Machine { kernel, vectors: data, .. } = machine;
-        let rows: Vec<_> = (0..data.rows as u32).collect();
+        let rows = memory::collect(0..data.rows as u32)?;
         let vectors = match data.is_wide() {
-            true => Vectors::F64(Bank::new(data, kernel, &rows)?),
-            false => Vectors::F32(Bank::new(data, kernel, &rows)?),
+            true => Vectors::F64(Bank::new(data, kernel, &rows, workers)?),
+            false => Vectors::F32(Bank::new(data, kernel, &rows, workers)?),
         };
         let mut coefficients = memory::copied(&machine.coefficients)?;
         memory::resize(&mut coefficients, machine.coefficients.len().next_multiple_of(LANES))?;
@@ -44,7 +44,7 @@ impl CpuDecider {
     }
 
     /// Fills `out` with every function's value, query after query.
-    pub fn decide(&self, queries: &Packed, out: &mut [f64], workers: Workers) {
+    pub fn decide(&self, queries: &Packed, out: &mut [f64], workers: Polled) -> Result<()> {
         match &self.vectors {
             Vectors::F32(bank) => self.decide_with(bank, queries, out, workers),
             Vectors::F64(bank) => self.decide_with(bank, queries, out, workers),
@@ -72,30 +72,31 @@ impl CpuDecider {
         Ok(())
     }
 
-    fn decide_with<T: Real>(&self, bank: &Bank<T>, queries: &Packed, out: &mut [f64], workers: Workers) {
+    fn decide_with<T: Real>(&self, bank: &Bank<T>, queries: &Packed, out: &mut [f64], workers: Polled) -> Result<()> {
         let (outputs, groups) = (self.functions.len(), bank.groups());
         let rows_of = |start: usize, out: &[f64]| {
             (start / outputs..(start + out.len()) / outputs).map(|row| row as u32).collect::<Vec<_>>()
         };
         if outputs == 1 || groups == 0 {
             out.fill(0.0);
-            let task_rows = TASK_ROWS.min(queries.rows.div_ceil(4 * workers.count())).max(4);
-            return workers.for_each_chunk(out, task_rows * outputs, |start, out| {
-                add_weighted(bank, &self.coefficients, queries, &rows_of(start, out), out);
+            let task_rows = task_rows(queries, groups * LANES).min(queries.rows.div_ceil(4 * workers.count())).max(4);
+            return workers.try_for_each_chunk(out, task_rows * outputs, |start, out| {
+                add_weighted(bank, &self.coefficients, queries, &rows_of(start, out), out)
             });
         }
-        workers.for_each_chunk(out, TABLE_ROWS * outputs, |start, out| {
+        workers.try_for_each_chunk(out, TABLE_ROWS * outputs, |start, out| {
             let rows = rows_of(start, out);
-            let mut table = vec![[T::ZERO; LANES]; rows.len() * groups];
+            let mut table = memory::filled(rows.len() * groups, [T::ZERO; LANES])?;
             with_best(
                 #[inline(always)]
                 |fused| bank.for_each(queries, &rows, fused, |at, group, values| table[at * groups + group] = *values),
-            );
+            )?;
             table
                 .chunks(groups)
                 .zip(out.chunks_mut(outputs))
                 .for_each(|(line, out)| self.combine(line.as_flattened(), out));
-        });
+            Ok(())
+        })
     }
 
     /// Turns one query's kernel values into the functions' values.

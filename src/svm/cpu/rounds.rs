@@ -58,15 +58,15 @@ pub(super) struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     /// Starts where the dual says.
-    pub fn new<T: Real>(products: Products<'a>, dual: &'a Dual, progress: Progress) -> Result<Self> {
+    pub fn new<T: Real>(products: Products<'a>, dual: &'a Dual) -> Result<Self> {
         let rows = dual.distinct_rows();
         let mut values = memory::copied(&dual.alpha)?;
         values.iter_mut().zip(&dual.signs).for_each(|(value, &sign)| *value *= f64::from(sign));
-        let (sums, active) = (memory::zeroed(rows.len())?, (0..rows.len() as u32).collect::<Vec<_>>());
+        let (sums, active) = (memory::zeroed(rows.len())?, memory::collect(0..rows.len() as u32)?);
         let joined = memory::zeroed(values.len())?;
         let mut solver = Self { products, dual, rows, values, sums, active: Vec::new(), parked: Vec::new(), joined };
-        let moves = active.iter().map(|&place| (place, solver.weight(place))).collect();
-        solver.add_moves::<T>(moves, &active, &|| progress(0.0))?;
+        let moves = memory::collect(active.iter().map(|&place| (place, solver.weight(place))))?;
+        solver.add_moves::<T>(moves, &active)?;
         Ok(Self { active, ..solver })
     }
 
@@ -96,13 +96,12 @@ impl<'a> Solver<'a> {
             let gap = extremes[0].gap().max(extremes[1].gap());
             widest = gap.max(widest);
             share_done = ((widest / gap).ln() / (widest / tolerance).ln()).max(share_done).min(0.99);
-            let go_on = &|| progress(share_done);
-            go_on()?;
+            progress(share_done)?;
             let ended = gap < tolerance || iterations >= settings.max_iterations || stalled || !gap.is_finite();
             // A wrong guess by shrinking should show before the last digits are polished.
             let first_close = gap < 10.0 * tolerance && !std::mem::replace(&mut came_close, true);
             if !self.parked.is_empty() && (ended || first_close) {
-                self.unpark::<T>(go_on)?;
+                self.unpark::<T>()?;
                 stalled = false;
                 continue;
             }
@@ -110,11 +109,11 @@ impl<'a> Solver<'a> {
                 break gap >= tolerance;
             }
             if settings.shrinking {
-                self.shrink(extremes);
+                self.shrink(extremes)?;
             }
             let whole = self.variables().count() <= MOST_MEMBERS;
             let last = members;
-            members = if whole { self.variables().collect() } else { self.choose(&last, extremes, iterations) };
+            members = if whole { self.variables().collect() } else { self.choose(&last, extremes, iterations)? };
             members.sort_unstable_by_key(|&variable| (self.side(variable), variable));
             let rows: Vec<_> = members.iter().map(|&variable| self.dual.rows[variable]).collect();
             let known = gram.take().filter(|gram| gram.rows == rows);
@@ -123,12 +122,12 @@ impl<'a> Solver<'a> {
             let mut set = self.working_set(&members, extremes);
             let target = (0.9 * tolerance).max(gap * if whole { 0.01 } else { POLISH });
             let limit = (STEPS_EACH * members.len().max(256) as u64).min(settings.max_iterations - iterations);
-            iterations += set.optimise(gram, self.products, target, limit);
-            stalled = !self.adopt::<T>(&members, &set.members, go_on)?;
+            iterations += set.optimise(gram, self.products, target, limit)?;
+            stalled = !self.adopt::<T>(&members, &set.members)?;
         };
         let gradient = |variable| -f64::from(self.dual.signs[variable]) * self.score(variable);
-        let (alpha, gradient) =
-            (self.values.iter().map(|value| value.abs()).collect(), (0..self.values.len()).map(gradient).collect());
+        let alpha = memory::collect(self.values.iter().map(|value| value.abs()))?;
+        let gradient = memory::collect((0..self.values.len()).map(gradient))?;
         Ok(Solution { alpha, gradient, iterations, reached_limit })
     }
 
@@ -179,12 +178,15 @@ impl<'a> Solver<'a> {
     }
 
     /// The next working set: free members of the last one, and the scores that are most out of place.
-    fn choose(&mut self, last: &[usize], extremes: [Extremes; 2], step: u64) -> Vec<usize> {
+    fn choose(&mut self, last: &[usize], extremes: [Extremes; 2], step: u64) -> Result<Vec<usize>> {
         let is_free = |variable: &usize| self.member(*variable).can_rise() && self.member(*variable).can_fall();
         let mut chosen: Vec<_> = last.iter().copied().filter(is_free).collect();
         chosen.sort_unstable_by(|&left, &right| self.joined[right].cmp(&self.joined[left]).then(left.cmp(&right)));
         chosen.truncate(MEMBERS / 2);
         let mut queues: [Vec<(i32, u32)>; 4] = Default::default();
+        for queue in queues.iter_mut().take(if self.dual.nu { 4 } else { 2 }) {
+            memory::reserve(queue, self.active.len() * (self.values.len() / self.rows.len()))?;
+        }
         self.variables().for_each(|variable| {
             let (member, score, side) = (self.member(variable), self.score(variable), self.side(variable));
             if member.can_rise() {
@@ -206,7 +208,7 @@ impl<'a> Solver<'a> {
         }
         chosen.sort_unstable();
         chosen.dedup();
-        chosen
+        Ok(chosen)
     }
 
     fn working_set<T: Real>(&self, members: &[usize], extremes: [Extremes; 2]) -> WorkingSet<T> {
@@ -221,12 +223,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Takes over a working set's values, and says whether any has changed.
-    fn adopt<T: Real>(
-        &mut self,
-        variables: &[usize],
-        members: &[Member],
-        go_on: &dyn Fn() -> Result<()>,
-    ) -> Result<bool> {
+    fn adopt<T: Real>(&mut self, variables: &[usize], members: &[Member]) -> Result<bool> {
         let mut moves = Vec::new();
         for (&variable, member) in variables.iter().zip(members) {
             let old = std::mem::replace(&mut self.values[variable], member.value);
@@ -235,29 +232,24 @@ impl<'a> Solver<'a> {
             }
         }
         let (moved, active) = (!moves.is_empty(), std::mem::take(&mut self.active));
-        self.add_moves::<T>(moves, &active, go_on)?;
+        self.add_moves::<T>(moves, &active)?;
         self.active = active;
         Ok(moved)
     }
 
     /// Updates the sums of `places` for changes in some places' weights.
-    fn add_moves<T: Real>(
-        &mut self,
-        moves: Vec<(u32, f64)>,
-        places: &[u32],
-        go_on: &dyn Fn() -> Result<()>,
-    ) -> Result<()> {
-        let moves = moves.into_iter().filter(|&(_, change)| change != 0.0);
-        let (rows, changes): (Vec<_>, Vec<_>) =
-            moves.map(|(place, change)| (self.rows[place as usize], change)).unzip();
-        let targets: Vec<_> = places.iter().map(|&place| self.rows[place as usize]).collect();
-        let sums = self.products.sums::<T>(&rows, &changes, &targets, go_on)?;
+    fn add_moves<T: Real>(&mut self, mut moves: Vec<(u32, f64)>, places: &[u32]) -> Result<()> {
+        moves.retain(|&(_, change)| change != 0.0);
+        let rows = memory::collect(moves.iter().map(|&(place, _)| self.rows[place as usize]))?;
+        let changes = memory::collect(moves.into_iter().map(|(_, change)| change))?;
+        let targets = memory::collect(places.iter().map(|&place| self.rows[place as usize]))?;
+        let sums = self.products.sums::<T>(&rows, &changes, &targets)?;
         places.iter().zip(sums).for_each(|(&place, sum)| self.sums[place as usize] += sum);
         Ok(())
     }
 
     /// Parks the places whose variables are at a bound and well clear of any pair, if those are many.
-    fn shrink(&mut self, extremes: [Extremes; 2]) {
+    fn shrink(&mut self, extremes: [Extremes; 2]) -> Result<()> {
         let is_settled = |variable: usize| {
             let (member, score, side) = (self.member(variable), self.score(variable), extremes[self.side(variable)]);
             let margin = MARGIN * side.gap().max(0.0);
@@ -268,21 +260,27 @@ impl<'a> Solver<'a> {
             }
         };
         let can_park = |place: &u32| self.variables_at(*place).all(is_settled);
-        if self.active.iter().filter(|place| can_park(place)).count() > self.active.len() / 4 {
-            let (places, active): (Vec<u32>, Vec<u32>) = self.active.iter().copied().partition(can_park);
-            self.parked
-                .push(Parked { places, others: active.iter().map(|&place| (place, self.weight(place))).collect() });
+        let parking = self.active.iter().filter(|place| can_park(place)).count();
+        if parking > self.active.len() / 4 {
+            let mut places = memory::with_capacity(parking)?;
+            let mut active = memory::with_capacity(self.active.len() - parking)?;
+            for place in &self.active {
+                if can_park(place) { &mut places } else { &mut active }.push(*place);
+            }
+            let others = memory::collect(active.iter().map(|&place| (place, self.weight(place))))?;
+            self.parked.push(Parked { places, others });
             self.active = active;
         }
+        Ok(())
     }
 
     /// Brings the parked places back, with the net moves that they have missed.
-    fn unpark<T: Real>(&mut self, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
+    fn unpark<T: Real>(&mut self) -> Result<()> {
         for Parked { places, others } in std::mem::take(&mut self.parked) {
-            let moves = others.into_iter().map(|(place, then)| (place, self.weight(place) - then)).collect();
-            self.add_moves::<T>(moves, &places, go_on)?;
+            let moves = memory::collect(others.into_iter().map(|(place, then)| (place, self.weight(place) - then)))?;
+            self.add_moves::<T>(moves, &places)?;
         }
-        self.active = (0..self.rows.len() as u32).collect();
+        self.active = memory::collect(0..self.rows.len() as u32)?;
         Ok(())
     }
 }

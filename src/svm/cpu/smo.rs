@@ -31,24 +31,30 @@ pub(super) struct Gram<T> {
     diagonal: Vec<T>,
     lines: Vec<Lanes<T>>,
     line_of: Vec<usize>,
+    lines_per_poll: usize,
 }
 
 impl<T: Real> Gram<T> {
     pub fn new(products: Products, rows: Vec<u32>) -> Result<Self> {
-        let bank = Bank::new(products.data, products.kernel, &rows)?;
+        let bank = Bank::new(products.data, products.kernel, &rows, products.workers)?;
         let diagonal = rows.iter().map(|&row| T::of(products.data.diagonal(products.kernel, row as usize))).collect();
         let (mut lines, line_of) = (Vec::new(), vec![NO_LINE; rows.len()]);
         memory::reserve(&mut lines, rows.len() * bank.groups())?;
-        Ok(Self { rows, bank, diagonal, lines, line_of })
+        let lines_per_poll = products.data.rows_per_poll(rows.len());
+        Ok(Self { rows, bank, diagonal, lines, line_of, lines_per_poll })
     }
 
-    fn fetch(&mut self, products: Products, seat: usize) {
+    fn fetch(&mut self, products: Products, seat: usize) -> Result<()> {
         if self.line_of[seat] == NO_LINE {
             let start = self.lines.len();
             self.line_of[seat] = start;
             self.lines.resize(start + self.bank.groups(), [T::ZERO; LANES]);
             self.bank.fill(products.data, self.rows[seat], &mut self.lines[start..]);
+            if (self.lines.len() / self.bank.groups()).is_multiple_of(self.lines_per_poll) {
+                products.workers.poll()?;
+            }
         }
+        Ok(())
     }
 
     #[inline(always)]
@@ -105,7 +111,7 @@ impl<T: Real> WorkingSet<T> {
     }
 
     /// Steps until no pair's scores differ by `target`, at most `limit` times. Returns the number of steps.
-    pub fn optimise(&mut self, gram: &mut Gram<T>, products: Products, target: f64, limit: u64) -> u64 {
+    pub fn optimise(&mut self, gram: &mut Gram<T>, products: Products, target: f64, limit: u64) -> Result<u64> {
         with_best(
             #[inline(always)]
             |fused| {
@@ -115,19 +121,19 @@ impl<T: Real> WorkingSet<T> {
                     let (mut widest, mut best) = (0.0f32, (0, 0));
                     for (side, riser) in risers.into_iter().enumerate() {
                         let Some(riser) = riser else { continue };
-                        gram.fetch(products, riser);
+                        gram.fetch(products, riser)?;
                         let (gap, key) = self.best_partner(gram, riser, self.sides[side].clone());
                         (widest, best) = (widest.max(gap), best.max((key, riser)));
                     }
                     if f64::from(widest) < target || best.0 == 0 {
-                        return steps;
+                        return Ok(steps);
                     }
                     let (riser, faller) = (best.1, (best.0 & SEAT_MASK) as usize);
-                    gram.fetch(products, faller);
+                    gram.fetch(products, faller)?;
                     let step = self.step(gram, riser, faller);
                     risers = self.shift_scores(gram.line(riser), gram.line(faller), T::of(step), fused);
                 }
-                limit
+                Ok(limit)
             },
         )
     }

@@ -11,7 +11,7 @@ use std::{
 use super::{bank::Bank, finish::LANES, rounds::Solver, sums::Products};
 use crate::{
     Result,
-    runtime::{Watch, Workers},
+    runtime::{Polled, Watch, Workers, memory},
     svm::{
         backend::{Dual, Expansion, Progress, Settings, Solution, Trainer},
         kernel::Kernel,
@@ -43,7 +43,7 @@ fn solve_chain<T: Real>(
     settings: &Settings,
     advance: &dyn Fn(u64) -> Result<()>,
 ) -> Result<Vec<Solution>> {
-    let mut solver = Solver::new::<T>(products, &chain[0], &|_| advance(0))?;
+    let mut solver = Solver::new::<T>(products, &chain[0])?;
     let solve = |(index, dual): (usize, _)| {
         let counted = AtomicU64::new(0);
         let progress = |share: f64| {
@@ -55,7 +55,7 @@ fn solve_chain<T: Real>(
         let solution = solver.solve::<T>(settings, &progress)?;
         progress(1.0).map(|()| solution)
     };
-    chain.iter().enumerate().map(solve).collect()
+    memory::try_collect(chain.iter().enumerate().map(solve))
 }
 
 impl<T: Real> Trainer for CpuTrainer<T> {
@@ -66,46 +66,50 @@ impl<T: Real> Trainer for CpuTrainer<T> {
         settings: &Settings,
         progress: Progress,
     ) -> Result<Vec<Solution>> {
-        let products = Products { data: &self.data, kernel, workers: self.workers };
-        let mut chains: Vec<_> = duals.chunk_by(|_, next| next.growth.is_some()).enumerate().collect();
+        let mut chains = memory::collect(duals.chunk_by(|_, next| next.growth.is_some()).enumerate())?;
         // Small problems fill the gaps at the end.
-        chains.sort_by_key(|(_, chain)| Reverse(chain[0].rows.len()));
+        chains.sort_unstable_by_key(|&(position, chain)| (Reverse(chain[0].rows.len()), position));
         let (watch, ticks) = (Watch::new(progress), AtomicU64::new(0));
         let share = || ticks.load(Relaxed) as f64 / TICKS / duals.len() as f64;
         let advance = |more| {
             ticks.fetch_add(more, Relaxed);
             watch.report(share())
         };
-        let task = |at: usize| Ok((chains[at].0, solve_chain::<T>(products, chains[at].1, settings, &advance)?));
+        let poll = || watch.report(share());
+        let task = |at: usize| {
+            let products = Products { data: &self.data, kernel, workers: Polled::new(self.workers, &poll) };
+            Ok((chains[at].0, solve_chain::<T>(products, chains[at].1, settings, &advance)?))
+        };
         let mut solved = watch.map(self.workers, chains.len(), task, share)?;
-        solved.sort_by_key(|chain| chain.0);
-        Ok(solved.into_iter().flat_map(|chain| chain.1).collect())
+        solved.sort_unstable_by_key(|chain| chain.0);
+        memory::collect(solved.into_iter().flat_map(|chain| chain.1))
     }
 
     fn expand(&mut self, kernel: &Kernel, expansions: &[Expansion], progress: Progress) -> Result<Vec<Vec<f64>>> {
-        let products = Products { data: &self.data, kernel, workers: self.workers };
         let (watch, started) = (Watch::new(progress), AtomicU64::new(0));
         let share = || started.load(Relaxed) as f64 / expansions.len() as f64;
+        let poll = || watch.report(share());
         let task = |at: usize| {
+            let products = Products { data: &self.data, kernel, workers: Polled::new(self.workers, &poll) };
             let Expansion { rows, weights, targets } = &expansions[at];
             started.fetch_max(at as u64, Relaxed);
-            products.sums::<T>(rows, weights, targets, &|| watch.report(share()))
+            products.sums::<T>(rows, weights, targets)
         };
         watch.map(self.workers, expansions.len(), task, share)
     }
 
     fn kernel_rows(&mut self, kernel: &Kernel, rows: &[u32], out: &mut [f32]) -> Result<()> {
-        let data = &*self.data;
+        let (data, workers) = (&*self.data, Polled::never(self.workers));
         let whole = match self.whole.take() {
             Some(whole) if whole.0 == *kernel => whole,
-            _ => (*kernel, Bank::new(data, kernel, &(0..data.rows as u32).collect::<Vec<_>>())?),
+            _ => (*kernel, Bank::new(data, kernel, &memory::collect(0..data.rows as u32)?, workers)?),
         };
         let bank = &self.whole.insert(whole).1;
-        self.workers.for_each_chunk(out, data.rows, |start, out| {
-            let mut line = vec![[T::ZERO; LANES]; bank.groups()];
+        workers.try_for_each_chunk(out, data.rows, |start, out| {
+            let mut line = memory::filled(bank.groups(), [T::ZERO; LANES])?;
             bank.fill(data, rows[start / data.rows], &mut line);
             out.iter_mut().zip(line.as_flattened()).for_each(|(out, value)| *out = value.narrow());
-        });
-        Ok(())
+            Ok(())
+        })
     }
 }

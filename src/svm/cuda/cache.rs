@@ -40,7 +40,13 @@ struct Line {
 
 impl Directory {
     fn new(rows: usize, limit: usize) -> Result<Self> {
-        Ok(Self { line_of: memory::filled(rows, ABSENT)?, lines: Vec::new(), limit, hand: 0, round: 0 })
+        Ok(Self {
+            line_of: memory::filled(rows, ABSENT)?,
+            lines: memory::with_capacity(limit)?,
+            limit,
+            hand: 0,
+            round: 0,
+        })
     }
 
     /// Finds a line for each of `rows`, of which at most `limit` differ. Returns those that are new to their lines.
@@ -118,6 +124,7 @@ impl RowCache {
         poll: &dyn Fn() -> Result<()>,
     ) -> Result<()> {
         let gpu = &products.kernels.gpu;
+        memory::expect(2 * size_of_val(rows))?;
         let missing = self.directory.admit(rows);
         self.grow(gpu)?;
         for part in missing.chunks(FILL_ROWS) {
@@ -147,7 +154,7 @@ impl RowCache {
             let ample = (SLAB_BYTES / size_of::<f32>() / self.pitch).max(held / 4);
             let lines = short.max(ample).min(self.directory.limit - held);
             let slab = gpu.allocate(lines * self.pitch)?;
-            self.addresses.extend((0..lines).map(|line| slab.at(line * self.pitch)));
+            memory::extend(&mut self.addresses, (0..lines).map(|line| slab.at(line * self.pitch)))?;
             self.slabs.push(slab);
         }
         Ok(())

@@ -12,7 +12,7 @@ use crate::{
     runtime::{Gpu, cuda::Launch, memory},
     svm::{
         kernel::KernelKind,
-        packed::{Layout, Numbers, Packed},
+        packed::{Layout, Packed},
     },
 };
 
@@ -86,13 +86,6 @@ fn span(data: &Packed, rows: &Range<usize>) -> Range<usize> {
     data.span(rows.start).start..data.span(rows.end - 1).end
 }
 
-fn bytes_of(data: &Packed, span: Range<usize>) -> &[u8] {
-    match &data.values {
-        Numbers::F32(values) => bytemuck::cast_slice(&values[span]),
-        Numbers::F64(values) => bytemuck::cast_slice(&values[span]),
-    }
-}
-
 /// Rows in transit.
 #[derive(Default)]
 pub(super) struct Staging {
@@ -105,7 +98,7 @@ pub(super) struct Staging {
 impl Staging {
     fn upload(&mut self, gpu: &Gpu, data: &Packed, rows: Range<usize>, first: usize) -> Result<Upload> {
         let span = span(data, &rows);
-        let values = self.values.copy_of(gpu, bytes_of(data, span.clone()))?.at(0);
+        let values = self.values.copy_of(gpu, data.bytes_of(span.clone()))?.at(0);
         let (first, count) = (first as u32, rows.len() as u32);
         let mut upload = Upload { values, width: data.columns as u64, first, count, ..Upload::default() };
         if let Layout::Sparse { offsets, indices } = &data.layout {
@@ -182,7 +175,7 @@ impl Matrix {
         self.norms.copy_of(gpu, &data.norms[rows.clone()])?;
         let (pack, flag) = match (self.form, &data.layout) {
             (Form::Dense | Form::Given, Layout::Dense) => {
-                return self.values.copy_of(gpu, bytes_of(data, span(data, &rows))).map(drop);
+                return self.values.copy_of(gpu, data.bytes_of(span(data, &rows))).map(drop);
             }
             (Form::Dense | Form::Given, _) => (&kernels.pack_dense, self.wide),
             (Form::Halves { exact }, _) => (&kernels.pack_halves, exact),

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Result,
     error::ensure,
-    runtime::cuda::Launch,
+    runtime::{cuda::Launch, memory},
     svm::backend::{Dual, Progress, Settings, Solution},
 };
 
@@ -52,7 +52,7 @@ pub(super) fn solve(
             Some(cache) => rounds.run_cached(cache, expansions, &report)?,
             None => rounds.run_recomputing(&report)?,
         }
-        solutions.extend(rounds.wave.solutions(gpu, together)?);
+        memory::extend(&mut solutions, rounds.wave.solutions(gpu, together)?)?;
     }
     Ok(solutions)
 }

@@ -69,7 +69,7 @@ impl Trainer for CudaTrainer {
         let mut results = Vec::new();
         for (index, Expansion { rows, weights, targets }) in expansions.iter().enumerate() {
             assert_eq!(rows.len(), weights.len());
-            let (gpu, both) = (&self.kernels.gpu, [&rows[..], targets].concat());
+            let (gpu, both) = (&self.kernels.gpu, memory::collect(rows.iter().chain(targets).copied())?);
             self.assert_rows(&both);
             let lists = self.wanted_rows.copy_of(gpu, &both)?;
             let whole = Span { count: rows.len() as u32, ..Span::default() };
@@ -83,7 +83,7 @@ impl Trainer for CudaTrainer {
             let done = |count| progress((index as f64 + count as f64 / targets.len() as f64) / expansions.len() as f64);
             // SAFETY: the rows were checked, and there is a weight for each.
             unsafe { weighing.run(&mut self.workspace, List::of(lists, rows.len(), targets.len()), &mut sums, &done) }?;
-            results.push(sums);
+            memory::push(&mut results, sums)?;
         }
         Ok(results)
     }

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use super::shapes::{Job, List, Problem, WaveShape};
 use crate::{
     Result,
-    runtime::{Gpu, cuda::Buffer, memory},
+    runtime::{Gpu, Polled, cuda::Buffer, memory},
     svm::backend::{Dual, Settings, Solution},
 };
 
@@ -141,7 +141,7 @@ impl Wave {
     pub fn member_rows(&self, gpu: &Gpu) -> Result<Vec<u32>> {
         let seats = gpu.download(&self.member_rows)?;
         let sets = seats.chunks(self.shape.capacity as usize).zip(&self.states);
-        Ok(sets.flat_map(|(seats, state)| &seats[..state.members as usize]).copied().collect())
+        memory::collect(sets.flat_map(|(seats, state)| &seats[..state.members as usize]).copied())
     }
 
     pub fn solutions(&self, gpu: &Gpu, duals: &[Dual]) -> Result<Vec<Solution>> {
@@ -159,6 +159,6 @@ impl Wave {
                 reached_limit: state.stage != Problem::SOLVED,
             })
         };
-        gpu.workers().at_most(values.len() >> 15).map(duals.len(), solution).into_iter().collect()
+        Polled::never(gpu.workers()).at_most(values.len() >> 15).map(duals.len(), solution)
     }
 }

@@ -16,6 +16,7 @@ internal static unsafe partial class Native
 
     [DllImport(Library)] internal static extern int kw_svm_model_from_vectors(in SvmRowsFields vectors, double[] coefficients, double bias, in SvmKernelFields kernel, out SvmModelHandle model);
     [DllImport(Library)] internal static extern int kw_svm_model_load(byte[] path, IntPtr run, out SvmModelHandle model);
+    [DllImport(Library)] internal static extern int kw_svm_model_load_warning(SvmModelHandle model, out byte* warning);
     [DllImport(Library)] internal static extern int kw_svm_model_save(SvmModelHandle model, byte[] path, IntPtr run);
     [DllImport(Library)] internal static extern int kw_svm_model_from_memory(byte* text, nuint length, IntPtr run, out SvmModelHandle model);
     [DllImport(Library)] internal static extern int kw_svm_model_to_memory(SvmModelHandle model, IntPtr run, out byte* text, out nuint length);

@@ -11,7 +11,9 @@ public sealed unsafe class SvmModel : IDisposable
 
     internal SvmModel(Native.SvmModelHandle handle, IReadOnlyList<string>? warnings = null)
     {
-        (Handle, Warnings) = (handle, warnings ?? []);
+        Handle = handle;
+        Native.Check(Native.kw_svm_model_load_warning(handle, out byte* loadWarning));
+        Warnings = *loadWarning != 0 ? [Native.FromUtf8(loadWarning)] : warnings ?? [];
         Native.Check(Native.kw_svm_model_describe(handle, ref info));
         Kernel = new SvmKernel((SvmKernelType)info.Kernel, info.Gamma, info.Coef0, info.Degree);
         Labels = Native.CopyOf(info.Labels, info.ClassCount);
@@ -58,7 +60,7 @@ public sealed unsafe class SvmModel : IDisposable
     /// <summary>Whether the solver stopped at the iteration limit, short of the tolerance.</summary>
     public bool ReachedLimit => info.ReachedLimit != 0;
 
-    /// <summary>What was odd about the training, such as a single class.</summary>
+    /// <summary>What was odd about the training, such as a single class, or about the file that it was read from.</summary>
     public IReadOnlyList<string> Warnings { get; }
 
     /// <summary>

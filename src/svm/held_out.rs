@@ -1,0 +1,91 @@
+//! The decision values of held-out rows, which are as precise as those of a prediction.
+
+use std::sync::Arc;
+
+use super::{
+    backend::{Expansion, Progress, Trainer},
+    cpu, cuda,
+    kernel::Kernel,
+    packed::Packed,
+    rounding::Rounding,
+    rows::Matrix,
+    space::Space,
+    survey::Survey,
+};
+use crate::{
+    ErrorKind, Result,
+    runtime::{Gpu, Polled, memory},
+};
+
+/// Training rows, and what it takes to have them in `f64` too.
+#[derive(Clone, Copy)]
+pub(super) struct TrainingRows<'a> {
+    pub matrix: Matrix<'a>,
+    pub survey: &'a Survey,
+    pub space: &'a Space,
+    pub packed: &'a Arc<Packed>,
+    pub gpu: Option<&'a Gpu>,
+    pub workers: Polled<'a>,
+}
+
+impl TrainingRows<'_> {
+    pub fn trainer(&self, kernel: &Kernel) -> Result<Box<dyn Trainer>> {
+        match self.gpu {
+            Some(gpu) => cuda::trainer(gpu, self.packed, kernel.kind),
+            None => Ok(cpu::trainer(self.packed.clone(), self.workers.workers)),
+        }
+    }
+
+    fn trainer_in_f64(&self, kernel: &Kernel) -> Result<Box<dyn Trainer>> {
+        let packed = &Arc::new(self.space.widened()?.pack_own(self.matrix, self.survey, self.workers)?);
+        match (TrainingRows { packed, ..*self }).trainer(kernel) {
+            // A job that fits the GPU must not fail for the sake of a second copy.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                TrainingRows { packed, gpu: None, ..*self }.trainer(kernel)
+            }
+            trainer => trainer,
+        }
+    }
+}
+
+/// Works out sums over support vectors, in `f64` for the functions whose coefficients call for it.
+pub(super) struct HeldOut<'a> {
+    rows: TrainingRows<'a>,
+    in_f64: Option<Box<dyn Trainer>>,
+}
+
+impl<'a> HeldOut<'a> {
+    pub fn new(rows: TrainingRows<'a>) -> Self {
+        Self { rows, in_f64: None }
+    }
+
+    /// The sums of each expansion. `trainer` has the rows in the precision of the training.
+    pub fn sums(
+        &mut self,
+        trainer: &mut dyn Trainer,
+        kernel: &Kernel,
+        expansions: &[Expansion],
+        progress: Progress,
+    ) -> Result<Vec<Vec<f64>>> {
+        let mut sums = Vec::new();
+        if expansions.is_empty() {
+            return Ok(sums);
+        }
+        let rounding = Rounding::of(self.rows.packed, kernel, self.rows.workers)?;
+        let needs_f64 = self.rows.workers.map(expansions.len(), |at| {
+            let Expansion { rows, weights, .. } = &expansions[at];
+            Ok(rounding.needs_f64(rows.iter().map(|&row| row as usize).zip(weights.iter().copied())))
+        })?;
+        for alike in needs_f64.chunk_by(bool::eq) {
+            let trainer = if alike[0] { self.trainer_in_f64(kernel)? } else { &mut *trainer };
+            let found = trainer.expand(kernel, &expansions[sums.len()..][..alike.len()], progress)?;
+            memory::extend(&mut sums, found)?;
+        }
+        Ok(sums)
+    }
+
+    fn trainer_in_f64(&mut self, kernel: &Kernel) -> Result<&mut dyn Trainer> {
+        let trainer = self.in_f64.take().map_or_else(|| self.rows.trainer_in_f64(kernel), Ok)?;
+        Ok(&mut **self.in_f64.insert(trainer))
+    }
+}
