@@ -7,7 +7,10 @@ use kernwerk::{
     formats::{AtomicFile, Source, npy, picture},
 };
 
-use crate::invocation::{Failure, Invocation};
+use crate::{
+    files::{self, Files},
+    invocation::{Failure, Invocation},
+};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -41,6 +44,12 @@ pub struct Arguments {
     picture: Option<PathBuf>,
 }
 
+impl Arguments {
+    pub fn files(&self) -> Files {
+        Files::default().input("field", &self.input).output("field", &self.output).output("picture", &self.picture)
+    }
+}
+
 fn share(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
 }
@@ -57,7 +66,7 @@ fn edges(text: &str) -> Result<Edges, &'static str> {
 pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(), Failure> {
     let Invocation { run, stats, .. } = invocation;
     let (mut output, mut drawing) =
-        (AtomicFile::create(&arguments.output)?, arguments.picture.as_deref().map(AtomicFile::create).transpose()?);
+        (files::create(&arguments.output)?, arguments.picture.as_deref().map(files::create).transpose()?);
     let mut source = Source::open(&arguments.input)?;
     let (height, width, mut values) =
         stats.read(|| npy::read_grid(&mut source)).map_err(|error| source.blame(error))?;
@@ -86,5 +95,5 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
         [output].into_iter().chain(drawing).try_for_each(AtomicFile::commit)
     })?;
     invocation
-        .print(|out| writeln!(out, "minimum {}, maximum {}, sum {}", figures.minimum, figures.maximum, figures.sum))
+        .report(|out| writeln!(out, "minimum {}, maximum {}, sum {}", figures.minimum, figures.maximum, figures.sum))
 }

@@ -4,12 +4,17 @@ use std::{
     fmt::Display,
     io::{self, BufWriter, Write},
     ops::ControlFlow,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-use kernwerk::{Error, Run, formats::AtomicFile, internal::catch};
+use kernwerk::{Error, Run, internal::catch};
 
-use crate::{interrupt, progress_bar::ProgressBar, stats::Stats};
+use crate::{
+    files::{self, Files},
+    interrupt,
+    progress_bar::ProgressBar,
+    stats::Stats,
+};
 
 pub enum Failure {
     /// Bad input or a failed job: exit code 1.
@@ -31,6 +36,8 @@ pub struct Invocation<'a> {
     pub run: Run<'a>,
     pub stats: &'a Stats,
     pub bar: &'a ProgressBar,
+    /// An output of the command is `-`.
+    stdout_is_taken: bool,
 }
 
 impl Invocation<'_> {
@@ -44,6 +51,16 @@ impl Invocation<'_> {
         })
     }
 
+    /// Like [`print`](Self::print) for an account of the results. It goes to stderr if they have taken stdout.
+    pub fn report(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+        if !self.stdout_is_taken {
+            return self.print(write);
+        }
+        self.bar.clear();
+        let _ = write(&mut io::stderr());
+        Ok(())
+    }
+
     /// Writes a line for the user to stderr.
     pub fn note(&self, message: impl Display) {
         self.bar.clear();
@@ -51,19 +68,23 @@ impl Invocation<'_> {
     }
 }
 
-/// Runs `command`, and writes the statistics if it succeeds.
+/// Runs `command`, which names these `files`, and writes the statistics if it succeeds.
 pub fn perform(
     run: Run<'_>,
-    stats_path: Option<&Path>,
+    files: Files,
+    stats_path: Option<&PathBuf>,
     command: impl FnOnce(&Invocation<'_>) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let stats_file = stats_path.map(AtomicFile::create).transpose()?;
+    let stdout_is_taken = files.has_output_on_stdout();
+    files.output("statistics", stats_path).check()?;
+    let stats_file = stats_path.map(|path| files::create(path)).transpose()?;
     let (stats, bar) = (Stats::start(), ProgressBar::new());
     let draw = |progress| {
         bar.draw(progress);
         if interrupt::was_requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    let outcome = catch(|| command(&Invocation { run: run.progress(&draw), stats: &stats, bar: &bar }));
+    let outcome =
+        catch(|| command(&Invocation { run: run.progress(&draw), stats: &stats, bar: &bar, stdout_is_taken }));
     bar.clear();
     outcome?;
     if let Some(mut file) = stats_file {

@@ -4,14 +4,17 @@ use std::{collections::HashMap, path::PathBuf};
 
 use kernwerk::{
     formats::{
-        AtomicFile, Source,
+        Source,
         csv::text_field,
         lac::{Sets, TableOptions},
     },
     lac::{Classifier, Params, Predictions, Score},
 };
 
-use crate::invocation::{Failure, Invocation};
+use crate::{
+    files::{self, Files},
+    invocation::{Failure, Invocation},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -60,6 +63,16 @@ pub struct Arguments {
     top: usize,
 }
 
+impl Arguments {
+    pub fn files(&self) -> Files {
+        Files::default()
+            .input("training rows", &self.train)
+            .input("test rows", &self.test)
+            .output("details", &self.details)
+            .output("rules", &self.rules)
+    }
+}
+
 pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(), Failure> {
     let (Invocation { run, stats, .. }, mut params) = (invocation, Params::default());
     (params.max_items, params.min_count, params.min_support, params.min_conf) =
@@ -67,7 +80,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
     params.score = if arguments.score == "sum" { Score::Sum } else { Score::Average };
     params.check().map_err(|error| Failure::Usage(error.to_string()))?;
     let [details, rules] =
-        [&arguments.details, &arguments.rules].map(|path| path.as_deref().map(AtomicFile::create).transpose());
+        [&arguments.details, &arguments.rules].map(|path| path.as_deref().map(files::create).transpose());
     let (details, rules) = (details?, rules?);
     let header = (arguments.header || arguments.no_header).then_some(arguments.header);
     let options = TableOptions { class: arguments.class.clone(), header, skip_missing: arguments.skip_missing };

@@ -3,6 +3,7 @@
 mod cluster;
 mod devices;
 mod field;
+mod files;
 mod interrupt;
 mod invocation;
 mod lac;
@@ -16,6 +17,7 @@ mod sync;
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
 use clap::{Parser, Subcommand};
+use files::Files;
 use invocation::{Failure, Invocation};
 use kernwerk::{Device, Run};
 
@@ -65,6 +67,21 @@ enum Command {
 }
 
 impl Command {
+    fn files(&self) -> Files {
+        match self {
+            Self::Devices => Files::default(),
+            Self::Cluster(arguments) => arguments.files(),
+            Self::Field(arguments) => arguments.files(),
+            Self::Lac(arguments) => arguments.files(),
+            Self::Sync(_) => Files::default(),
+            Self::Nqueens(arguments) => arguments.files(),
+            Self::Streamcluster(arguments) => arguments.files(),
+            Self::SvmTrain(arguments) => arguments.files(),
+            Self::SvmPredict(arguments) => arguments.files(),
+            Self::SvmScale(arguments) => arguments.files(),
+        }
+    }
+
     fn execute(self, invocation: &Invocation<'_>) -> Result<(), Failure> {
         match self {
             Self::Devices => devices::execute(invocation),
@@ -94,16 +111,18 @@ fn parse_bytes(text: &str) -> Result<u64, String> {
 
 fn main() -> ExitCode {
     let Arguments { device, threads, memory_limit, stats, command } =
-        Arguments::parse_from(svm::split_weight_flags(std::env::args_os()));
+        Arguments::parse_from(svm::split_weight_flags(svm::command_from_program_name(std::env::args_os())));
+    interrupt::watch(matches!(&command, Command::Nqueens(arguments) if arguments.has_checkpoint()));
     let mut run = Run::new().threads(threads.unwrap_or(0) as usize).memory_limit(memory_limit.unwrap_or(0));
     if let Some(device) = device {
         run = run.device(device);
     }
-    let (message, code) = match invocation::perform(run, stats.as_deref(), |invocation| command.execute(invocation)) {
-        Ok(()) | Err(Failure::OutputClosed) => return ExitCode::SUCCESS,
-        Err(Failure::Job(error)) => (error.to_string(), 1),
-        Err(Failure::Usage(message)) => (message, 2),
-    };
+    let (message, code) =
+        match invocation::perform(run, command.files(), stats.as_ref(), |invocation| command.execute(invocation)) {
+            Ok(()) | Err(Failure::OutputClosed) => return ExitCode::SUCCESS,
+            Err(Failure::Job(error)) => (error.to_string(), 1),
+            Err(Failure::Usage(message)) => (message, 2),
+        };
     let _ = writeln!(std::io::stderr(), "kernwerk: {message}");
     ExitCode::from(code)
 }

@@ -8,7 +8,7 @@ use kernwerk::{
 };
 
 use crate::{
-    interrupt,
+    files::{Files, is_dash},
     invocation::{Failure, Invocation},
 };
 
@@ -37,6 +37,16 @@ pub struct Arguments {
     list: bool,
 }
 
+impl Arguments {
+    pub fn files(&self) -> Files {
+        Files::default().output("checkpoint", &self.checkpoint)
+    }
+
+    pub fn has_checkpoint(&self) -> bool {
+        self.checkpoint.is_some()
+    }
+}
+
 fn pair<T: FromStr>(text: &str, separator: char) -> Result<(T, T), String> {
     let numbers = text
         .split_once(separator)
@@ -62,7 +72,11 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
         count = count.distinct();
     }
     if let Some(path) = &arguments.checkpoint {
-        interrupt::listen();
+        if is_dash(path) {
+            return Err(Failure::Usage(
+                "a checkpoint is read again, so it cannot be stdout; write ./- for a file".into(),
+            ));
+        }
         count = count.checkpoint(path);
     }
     let total = count.run(&invocation.run).map_err(|error| match (error.kind(), &arguments.checkpoint) {

@@ -4,10 +4,13 @@ use std::path::PathBuf;
 
 use kernwerk::{
     cluster::original::{self, Input, Options},
-    formats::{self, AtomicFile},
+    formats,
 };
 
-use crate::invocation::{Failure, Invocation};
+use crate::{
+    files::{self, Files},
+    invocation::{Failure, Invocation},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,11 +35,17 @@ pub struct Arguments {
     nproc: u32,
 }
 
+impl Arguments {
+    pub fn files(&self) -> Files {
+        Files::default().input("points", (self.n <= 0).then_some(&self.infile)).output("centres", &self.outfile)
+    }
+}
+
 pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(), Failure> {
     let Arguments { kmin, kmax, dim, n, chunksize, centersize, ref infile, ref outfile, .. } = *arguments;
     let options = Options::new(kmin, kmax, dim, chunksize, centersize);
     options.check().map_err(|error| Failure::Usage(error.to_string()))?;
-    let mut output = invocation.stats.write(|| AtomicFile::create(outfile))?;
+    let output = invocation.stats.write(|| files::create(outfile))?;
     let observer = |rows, waited| {
         invocation.stats.add_read(waited);
         invocation.note(format_args!("read {rows} points"));
@@ -49,5 +58,5 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
             cluster(Input::Bytes(&mut source)).map_err(|error| source.blame(error))?
         }
     };
-    Ok(invocation.stats.write(|| output.put(centres.to_string().as_bytes()).and_then(|()| output.commit()))?)
+    Ok(invocation.stats.write(|| centres.write_into(output))?)
 }

@@ -11,7 +11,10 @@ use kernwerk::{
     formats::{AtomicFile, scatter::scatter},
 };
 
-use crate::invocation::{Failure, Invocation};
+use crate::{
+    files::{self, Files},
+    invocation::{Failure, Invocation},
+};
 
 const PASSES_OVER_A_FILE: usize = 30;
 const PLOTTED_POINTS: u64 = 5000;
@@ -46,6 +49,16 @@ pub struct Arguments {
     plot: Option<PathBuf>,
 }
 
+impl Arguments {
+    pub fn files(&self) -> Files {
+        Files::default()
+            .input("points", &self.file)
+            .output("centres", &self.centres)
+            .output("labels", &self.labels)
+            .output("plot", &self.plot)
+    }
+}
+
 fn range(text: &str) -> Result<(usize, usize), &'static str> {
     let (least, most) = text.split_once("..").unwrap_or((text, text));
     let bounds = least.parse().ok().zip(most.parse().ok());
@@ -56,7 +69,7 @@ fn range(text: &str) -> Result<(usize, usize), &'static str> {
 
 pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(), Failure> {
     let Invocation { run, stats, .. } = invocation;
-    let create = |path: &Option<PathBuf>| path.as_deref().map(AtomicFile::create).transpose();
+    let create = |path: &Option<PathBuf>| path.as_deref().map(files::create).transpose();
     let [mut centres, mut labels, mut plot] =
         [create(&arguments.centres)?, create(&arguments.labels)?, create(&arguments.plot)?];
     let mut input = Input::open(&arguments.file, arguments.dim.map(|dim| dim as usize), arguments.header, stats)?;
@@ -108,7 +121,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
         })?;
         [centres, labels, plot].into_iter().flatten().try_for_each(AtomicFile::commit)
     })?;
-    invocation.print(|out| {
+    invocation.report(|out| {
         writeln!(out, "k {}, rows {rows}, cost {}", found.k(), found.cost())?;
         let mut lines = found.weights().iter().zip(found.representatives()).enumerate();
         lines.try_for_each(|(centre, (weight, row))| writeln!(out, "centre {centre}: {weight} rows, such as row {row}"))

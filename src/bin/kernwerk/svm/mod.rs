@@ -5,8 +5,21 @@ pub mod predict;
 pub mod scale;
 mod search;
 pub mod train;
+mod values;
 
-use std::ffi::OsString;
+use std::{ffi::OsString, path::Path};
+
+const COMMANDS: [&str; 3] = ["svm-train", "svm-predict", "svm-scale"];
+
+/// Lets a link to the program that has the name of one of LIBSVM's tools act as that command.
+pub fn command_from_program_name(mut arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+    let program = arguments.next().unwrap_or_default();
+    let start = match COMMANDS.into_iter().find(|&name| Path::new(&program).file_stem() == Some(name.as_ref())) {
+        Some(command) => vec!["kernwerk".into(), command.into()],
+        None => vec![program],
+    };
+    start.into_iter().chain(arguments)
+}
 
 /// Splits LIBSVM's `-w1` and `-w-1` into a flag and a label, since no argument parser takes a flag of that shape.
 pub fn split_weight_flags(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
@@ -20,12 +33,4 @@ pub fn split_weight_flags(arguments: impl Iterator<Item = OsString>) -> Vec<OsSt
         }
     }
     words
-}
-
-/// Reads LIBSVM's 0 or 1.
-fn switch(text: &str) -> Result<bool, &'static str> {
-    match text {
-        "0" | "1" => Ok(text == "1"),
-        _ => Err("expected 0 or 1"),
-    }
 }

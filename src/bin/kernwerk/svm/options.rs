@@ -3,7 +3,7 @@
 use clap::{ArgAction, Args};
 use kernwerk::svm::{KernelKind, Multiclass, Params, Task};
 
-use super::switch;
+use super::values::{megabytes, number, numbered, switch, whole_from};
 use crate::invocation::Failure;
 
 #[derive(Args)]
@@ -15,28 +15,28 @@ pub struct Options {
     #[arg(short = 't', value_name = "KERNEL", default_value = "2", value_parser = numbered::<KernelKind>)]
     kernel: KernelKind,
     /// Degree of the polynomial kernel
-    #[arg(short, default_value_t = 3)]
+    #[arg(short, default_value_t = 3, value_parser = whole_from::<0>)]
     degree: u32,
     /// Gamma of the polynomial, RBF, sigmoid and ExpChi2 kernels [default: 1 / features]
-    #[arg(short)]
+    #[arg(short, allow_hyphen_values = true, value_parser = number)]
     gamma: Option<f64>,
     /// Constant term of the polynomial and sigmoid kernels
-    #[arg(short = 'r', default_value_t = 0.0)]
+    #[arg(short = 'r', default_value_t = 0.0, allow_hyphen_values = true, value_parser = number)]
     coef0: f64,
-    /// Cost of an error, for C-SVC and regression
-    #[arg(short, default_value_t = 1.0)]
+    /// Cost of an error, for C-SVC and regression; inf allows none
+    #[arg(short, default_value_t = 1.0, allow_hyphen_values = true, value_parser = number)]
     c: f64,
     /// Nu of nu-SVC, one-class and nu-SVR
-    #[arg(short, default_value_t = 0.5)]
+    #[arg(short, default_value_t = 0.5, allow_hyphen_values = true, value_parser = number)]
     nu: f64,
     /// Half the width of the tube in which epsilon-SVR counts no error
-    #[arg(short = 'p', default_value_t = 0.1)]
+    #[arg(short = 'p', default_value_t = 0.1, allow_hyphen_values = true, value_parser = number)]
     epsilon: f64,
     /// Cap on the cache of kernel rows [default: by the free memory]
     #[arg(short = 'm', value_name = "MEGABYTES", value_parser = megabytes)]
     cache_bytes: Option<u64>,
     /// Stop when no multiplier breaks the optimality conditions by more than this
-    #[arg(short = 'e', default_value_t = 0.001)]
+    #[arg(short = 'e', default_value_t = 0.001, allow_hyphen_values = true, value_parser = number)]
     tolerance: f64,
     /// Set aside the multipliers that stay at a bound
     #[arg(short = 'h', value_name = "0|1", default_value = "1", value_parser = switch, action = ArgAction::Set)]
@@ -45,7 +45,7 @@ pub struct Options {
     #[arg(short = 'b', value_name = "0|1", default_value = "0", value_parser = switch, action = ArgAction::Set)]
     probability: bool,
     /// Multiply C by WEIGHT for one class, as in -w1 5 or -w-1 0.2
-    #[arg(short = 'w', num_args = 2, value_names = ["LABEL", "WEIGHT"])]
+    #[arg(short = 'w', num_args = 2, value_names = ["LABEL", "WEIGHT"], allow_hyphen_values = true, value_parser = number)]
     class_weights: Vec<f64>,
     /// Train each class against all others, in place of each pair of classes
     #[arg(long)]
@@ -87,14 +87,4 @@ impl Options {
         params.check()?;
         Ok(params)
     }
-}
-
-fn numbered<T: TryFrom<i32, Error = kernwerk::Error>>(text: &str) -> Result<T, String> {
-    let number = text.parse::<i32>().map_err(|_| "expected a whole number")?;
-    T::try_from(number).map_err(|error| error.to_string())
-}
-
-fn megabytes(text: &str) -> Result<u64, &'static str> {
-    let size = text.parse::<f64>().ok().filter(|&size| size > 0.0).ok_or("expected a number above 0")?;
-    Ok((size * f64::from(1 << 20)).ceil() as u64)
 }

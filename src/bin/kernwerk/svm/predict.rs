@@ -15,8 +15,11 @@ use kernwerk::{
     svm::{self, Evaluator, Model, Outputs, Score, Task},
 };
 
-use super::switch;
-use crate::invocation::{Failure, Invocation};
+use super::values::switch;
+use crate::{
+    files::{self, Files},
+    invocation::{Failure, Invocation},
+};
 
 #[derive(Args)]
 #[command(args_override_self = true)]
@@ -36,6 +39,16 @@ pub struct Arguments {
     model: PathBuf,
     /// Where the predictions go, one on each line
     output: PathBuf,
+}
+
+impl Arguments {
+    pub fn files(&self) -> Files {
+        Files::default()
+            .input("test rows", &self.test)
+            .input("model", &self.model)
+            .output("predictions", &self.output)
+            .output("decision values", &self.decision_values)
+    }
 }
 
 /// The same number of values for each row.
@@ -63,9 +76,12 @@ impl Columns {
 pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(), Failure> {
     let Invocation { run, stats, .. } = invocation;
     run.start_gpu_early(false);
-    let output = AtomicFile::create(&arguments.output)?;
-    let decision_file = arguments.decision_values.as_deref().map(AtomicFile::create).transpose()?;
+    let output = files::create(&arguments.output)?;
+    let decision_file = arguments.decision_values.as_deref().map(files::create).transpose()?;
     let model = stats.read(|| Model::load(&arguments.model, run))?;
+    if let Some(warning) = model.load_warning() {
+        invocation.note(format_args!("WARNING: {}: {warning}", arguments.model.display()));
+    }
     check_probability(arguments, &model, invocation)?;
     let size = libsvm::estimate_size(&arguments.test);
     run.start_gpu_early(size.is_some_and(|(rows, _)| svm::prediction_wants_gpu(&model, rows)));
@@ -89,7 +105,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
         return Ok(());
     }
     let score = Score::of(&labels.values, &data.labels);
-    invocation.print(|out| report(out, &model, &score, arguments.probability))
+    invocation.report(|out| report(out, &model, &score, arguments.probability))
 }
 
 fn check_probability(arguments: &Arguments, model: &Model, invocation: &Invocation<'_>) -> Result<()> {

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args};
-use kernwerk::formats::{
-    AtomicFile,
-    libsvm::{Data, Interval, Scaling},
-};
+use kernwerk::formats::libsvm::{Data, Interval, Scaling};
 
-use crate::invocation::{Failure, Invocation};
+use super::values::number;
+
+use crate::{
+    files::{self, Files},
+    invocation::{Failure, Invocation},
+};
 
 /// Text data can have thousands of features that the training rows lacked.
 const MOST_WARNINGS: usize = 10;
@@ -17,13 +19,13 @@ const MOST_WARNINGS: usize = 10;
 #[command(allow_negative_numbers = true, args_override_self = true)]
 pub struct Arguments {
     /// What each feature's least value becomes
-    #[arg(short, default_value_t = -1.0)]
+    #[arg(short, default_value_t = -1.0, allow_hyphen_values = true, value_parser = number)]
     lower: f64,
     /// What each feature's greatest value becomes
-    #[arg(short, default_value_t = 1.0)]
+    #[arg(short, default_value_t = 1.0, allow_hyphen_values = true, value_parser = number)]
     upper: f64,
     /// Scale the labels too, to these limits
-    #[arg(short = 'y', num_args = 2, value_names = ["LOWER", "UPPER"], action = ArgAction::Set)]
+    #[arg(short = 'y', num_args = 2, value_names = ["LOWER", "UPPER"], action = ArgAction::Set, allow_hyphen_values = true, value_parser = number)]
     label_limits: Vec<f64>,
     /// Save the limits and each feature's range
     #[arg(short, value_name = "RANGES")]
@@ -33,6 +35,12 @@ pub struct Arguments {
     restore: Option<PathBuf>,
     /// Rows in LIBSVM's format
     file: PathBuf,
+}
+
+impl Arguments {
+    pub fn files(&self) -> Files {
+        Files::default().input("rows", &self.file).input("ranges", &self.restore).output("ranges", &self.save)
+    }
 }
 
 pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(), Failure> {
@@ -51,7 +59,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
 
     if let Some(path) = &arguments.save {
         stats.write(|| {
-            let mut file = AtomicFile::create(path)?;
+            let mut file = files::create(path)?;
             scaling.write(&mut file).map_err(|cause| file.failure(&cause))?;
             file.commit()
         })?;

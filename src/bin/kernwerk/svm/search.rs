@@ -4,15 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use kernwerk::{
-    formats::{
-        AtomicFile,
-        libsvm::{self, General},
-    },
+    formats::libsvm::{self, General},
     svm::{self, GridPoint, Task},
 };
 
 use super::train::Job;
-use crate::invocation::Failure;
+use crate::{files, invocation::Failure};
 
 const MOST_STEPS: f64 = 1000.0;
 
@@ -29,7 +26,7 @@ pub struct Search {
     log2g: Option<Powers>,
     /// Draw the search's scores; alone, it implies --grid
     #[arg(long, value_name = "OUT.svg")]
-    heat_map: Option<PathBuf>,
+    pub(super) heat_map: Option<PathBuf>,
 }
 
 impl Search {
@@ -40,7 +37,7 @@ impl Search {
     /// Searches, reports, and leaves the best point in the job's parameters.
     pub(super) fn choose(&self, job: &mut Job<'_>, folds: usize, title: &str, quiet: bool) -> Result<(), Failure> {
         let (invocation, task) = (job.invocation, job.params.task);
-        let picture = self.heat_map.as_deref().map(AtomicFile::create).transpose()?;
+        let picture = self.heat_map.as_deref().map(files::create).transpose()?;
         let whole_grid = self.grid || (self.log2c.is_none() && self.log2g.is_none());
         let axis = |given: Option<Powers>, default, used: bool| {
             given.or((whole_grid && used).then_some(default)).map_or_else(Vec::new, Powers::values)
@@ -54,13 +51,14 @@ impl Search {
 
         if let Some(mut file) = picture {
             invocation.stats.write(|| {
+                libsvm::expect_heat_map(&grid, title)?;
                 file.put(libsvm::heat_map(&grid, task, title).as_bytes())?;
                 file.commit()
             })?;
         }
         let best = &grid.points[grid.best];
         (job.params.c, job.params.gamma) = (best.c, Some(best.gamma));
-        let printed = invocation.print(|out| {
+        let printed = invocation.report(|out| {
             let mut listed = grid.points.iter().filter(|_| !quiet);
             listed.try_for_each(|point| writeln!(out, "{}", describe(point, task)))?;
             writeln!(out, "Best: {}", describe(best, task))

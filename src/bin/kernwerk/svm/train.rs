@@ -11,8 +11,11 @@ use kernwerk::{
     svm::{self, Params, Problem},
 };
 
-use super::{options::Options, search::Search};
-use crate::invocation::{Failure, Invocation};
+use super::{options::Options, search::Search, values::whole_from};
+use crate::{
+    files::{self, Files},
+    invocation::{Failure, Invocation},
+};
 
 #[derive(Args)]
 #[command(disable_help_flag = true, allow_negative_numbers = true, args_override_self = true)]
@@ -23,7 +26,7 @@ pub struct Arguments {
     #[arg(short = 'W', long, value_name = "FILE")]
     row_weights: Option<PathBuf>,
     /// Cross-validate on this many folds, and write no model
-    #[arg(short = 'v', value_name = "FOLDS", value_parser = clap::value_parser!(u32).range(2..))]
+    #[arg(short = 'v', value_name = "FOLDS", value_parser = whole_from::<2>)]
     folds: Option<u32>,
     #[command(flatten)]
     search: Search,
@@ -40,12 +43,24 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn model_path(&self) -> PathBuf {
-        self.model.clone().unwrap_or_else(|| {
+    pub fn files(&self) -> Files {
+        Files::default()
+            .input("training rows", &self.train)
+            .input("weights", &self.row_weights)
+            .output("model", &self.model_path())
+            .output("heat map", &self.search.heat_map)
+    }
+
+    /// `None` for a cross-validation, which writes no model.
+    fn model_path(&self) -> Option<PathBuf> {
+        if self.folds.is_some() && !self.search.is_wanted() {
+            return None;
+        }
+        Some(self.model.clone().unwrap_or_else(|| {
             let mut name = self.train.file_name().unwrap_or_default().to_owned();
             name.push(".model");
             name.into()
-        })
+        }))
     }
 }
 
@@ -64,8 +79,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
     run.start_gpu_early(size.is_some_and(|(rows, non_zeros)| svm::training_wants_gpu(rows, non_zeros)));
 
     let searches = arguments.search.is_wanted();
-    let writes_model = searches || arguments.folds.is_none();
-    let model_file = writes_model.then(|| AtomicFile::create(&arguments.model_path())).transpose()?;
+    let model_file = arguments.model_path().as_deref().map(files::create).transpose()?;
     let data = stats.read(|| Data::read(&arguments.train, run))?;
     let read_weights = |path| libsvm::read_weights(path, data.labels.len(), run);
     let weights = stats.read(|| arguments.row_weights.as_deref().map(read_weights).transpose())?;
@@ -96,7 +110,7 @@ impl Job<'_> {
         if quiet {
             return Ok(());
         }
-        self.invocation.print(|out| out.write_all(libsvm::training_report(&trained).as_bytes()))
+        self.invocation.report(|out| out.write_all(libsvm::training_report(&trained).as_bytes()))
     }
 
     fn cross_validate(&self, folds: usize) -> Result<(), Failure> {
@@ -104,7 +118,7 @@ impl Job<'_> {
         let validation = validation.map_err(|error| self.data.locate(error))?;
         self.warn(&validation.warnings);
         let score = validation.score;
-        self.invocation.print(|out| {
+        self.invocation.report(|out| {
             if !self.params.task.is_regression() {
                 return writeln!(out, "Cross Validation Accuracy = {}%", General::short(100.0 * score.accuracy()));
             }
