@@ -38,6 +38,11 @@ fn main() {
     let labels: Vec<_> = values[..400_000].iter().map(|&value| f64::from(value > 0.5)).collect();
     let problem =
         svm::Problem::new(svm::Matrix::dense(&values[..64 * labels.len()], labels.len(), 64).unwrap(), &labels);
+    let wide = svm::Problem::new(svm::Matrix::dense(&values[..], 4000, 16_000).unwrap(), &labels[..4000]);
+    let ones = vec![1.0; 3_000_000];
+    let many = svm::Problem::new(svm::Matrix::dense(&values[..20 * ones.len()], ones.len(), 20).unwrap(), &ones);
+    let mut one_class = svm::Params::default();
+    one_class.task = svm::Task::OneClass;
     let [mut training, mut tests] = [lac::Rows::new(), lac::Rows::new()];
     for (rows, count) in [(&mut training, 100_000), (&mut tests, 5000)] {
         for row in values.chunks(60).take(count) {
@@ -51,14 +56,22 @@ fn main() {
 
     measure("nqueens", |run| nqueens::Count::new(26).run(run).map(drop));
     measure("svm", |run| svm::train(&problem, &Default::default(), run).map(drop));
+    measure("svm wide", |run| svm::train(&wide, &Default::default(), run).map(drop));
+    measure("svm one-class", |run| svm::train(&many, &one_class, run).map(drop));
+    measure("streamcluster first pass", |run| {
+        let options = original::Options::new(1000, 2000, 128, 1_000_000, 50_000);
+        original::stream_cluster(original::Input::Generated(1_000_000), &options, run).map(drop)
+    });
     measure("streamcluster", |run| {
         let options = original::Options::new(10, 20, 128, 200_000, 5000);
         original::stream_cluster(original::Input::Generated(1_000_000), &options, run).map(drop)
     });
-    measure("cluster", |run| {
-        let mut clusterer = cluster::Clusterer::new(&cluster::Options::new(128, 1000), run)?;
-        clusterer.push(&values, None, run).and_then(|()| clusterer.clustering(run).map(drop))
-    });
+    for k in [1000, 20_000] {
+        measure(&format!("cluster, k = {k}"), |run| {
+            let mut clusterer = cluster::Clusterer::new(&cluster::Options::new(128, k), run)?;
+            clusterer.push(&values, None, run).and_then(|()| clusterer.clustering(run).map(drop))
+        });
+    }
     measure("field", |run| field::Field::new(&field::Options::new(8192, 8192), run)?.step(1 << 30, run));
     measure("lac", |run| classifier.predict(&tests, &long_rules, run).map(drop));
     measure("sync", |run| blocks::Manifest::of_bytes(bytemuck::cast_slice(&values), 0, run).map(drop));

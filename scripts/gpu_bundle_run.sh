@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# run [rust|cpp|java|dotnet|demo|host|sanitize|bench]...: runs those parts of the bundle, or the first five.
+# run [rust|cpp|java|dotnet|demo|older|host|sanitize|bench]...: runs those parts of the bundle, or the first six.
+# `older` repeats the engines' tests with the oldest card's kernels, and with each lower set of vector instructions.
 # `host` needs Python with PyTorch, and `sanitize` needs compute-sanitizer. Leave the card to one run at a time:
 # `host` fills it, and `cpp` watches its free memory.
 # A missing GPU is a failure, unless KERNWERK_REQUIRE_GPU is 0. KERNWERK_DATA names the public data.
@@ -15,7 +16,7 @@ step() {
     "${@:2}" || failed+=("$1")
 }
 
-[ $# -gt 0 ] || set -- rust cpp java dotnet demo
+[ $# -gt 0 ] || set -- rust cpp java dotnet demo older
 for part in "$@"; do
     case $part in
     rust) for program in "$here"/test/*; do step "test ${program##*/}" "$program" --format terse; done ;;
@@ -27,9 +28,18 @@ for part in "$@"; do
         step "Java demo" "${java[@]}" Demo
         step "C# demo" "$here/dotnet/dotnet" "$here/dotnet/demo/Demo.dll"
         ;;
+    older)
+        for engine in svm cluster nqueens field lac; do
+            step "$engine, sm_75" env KERNWERK_CUDA_ARCH=75 "$here/test/$engine" --format terse cuda
+            for level in avx2 portable; do
+                step "$engine, $level" env KERNWERK_SIMD=$level "$here/test/$engine" --format terse --skip cuda
+            done
+        done
+        ;;
     host)
         step "hostile arguments" python3 "$here/abi/tests/abi/hostile.py" "$here/libkernwerk.so" cuda
         step neighbours python3 "$here/host/neighbours.py" "$here"
+        step reset python3 "$here/host/reset.py" "$here"
         ;;
     sanitize)
         for tool in memcheck racecheck initcheck synccheck; do

@@ -102,11 +102,13 @@ class Library:
 class Call:
     """The arguments of one call, and all that they point to. `places` lists what a test may spoil."""
 
+    numbers, content = NUMBERS, CONTENT
+
     def __init__(self, library, name, **given):
         self.library, self.name = library, name
         self.kept, self.handles, self.places = {}, [], []
         self.deadline = float("inf")
-        self.bytes = self.saved(SAVED_BY[name]) if name in SAVED_BY else CONTENT
+        self.bytes = self.saved(SAVED_BY[name]) if name in SAVED_BY else self.content
         self.arguments = {}
         for slot in FUNCTIONS[name].parameters:
             self.arguments[slot.name] = given[slot.name] if slot.name in given else self.good(slot)
@@ -135,7 +137,7 @@ class Call:
         return self.keep(c.create_string_buffer(str(text).encode()))
 
     def saved(self, saver):
-        call = Call(self.library, saver).succeed()
+        call = type(self)(self.library, saver).succeed()
         call.close()
         return c.string_at(call.output("text" if "text" in call.arguments else "bytes"), call.output("length"))
 
@@ -156,11 +158,14 @@ class Call:
             return self.string(slot.name)
         if slot.base == "void" or slot.name == "values_f64":
             return None
+        return self.array(slot)
+
+    def array(self, slot):
         element = ELEMENTS[slot.name] if slot.constant else ELEMENTS.get(slot.name, lambda at: 0)
         return self.keep((SCALARS[slot.base] * ROOM)(*map(element, range(ROOM))))
 
     def number(self, slot):
-        return len(self.bytes) if slot.name == "length" else NUMBERS[slot.name]
+        return len(self.bytes) if slot.name == "length" else self.numbers[slot.name]
 
     def pointers(self, slot):
         if slot.name == "items":
@@ -181,12 +186,12 @@ class Call:
 
     def handle(self, kind):
         made_by = (name for name, function in FUNCTIONS.items() if (kind, 2) in [p[1:3] for p in function.parameters])
-        maker = Call(self.library, MAKERS.get(kind) or next(made_by)).succeed()
+        maker = type(self)(self.library, MAKERS.get(kind) or next(made_by)).succeed()
         handle = maker.output(list(maker.arguments)[-1])
         self.handles += [*maker.handles, (kind, handle)]
         second_reading = ["kw_cluster_push_again"] if self.name == "kw_cluster_finish_pass" else []
         for name in PREPARATIONS.get(kind, []) + second_reading:
-            Call(self.library, name, **{FUNCTIONS[name].parameters[0].name: handle}).succeed()
+            type(self)(self.library, name, **{FUNCTIONS[name].parameters[0].name: handle}).succeed()
         return handle
 
     def struct(self, slot):
@@ -198,7 +203,7 @@ class Call:
                     value.size = c.sizeof(value)
                 elif not is_output:
                     one_row = (slot.base, member.name) == ("kw_svm_row", "count")
-                    setattr(value, member.name, DIM if one_row else self.good(member))
+                    setattr(value, member.name, self.numbers["dim"] if one_row else self.good(member))
         members = STRUCTS[slot.base][: 1 if is_output else None]
         self.places += [(slot.base, member, values[0].__setattr__) for member in members]
         return self.keep(values)

@@ -58,7 +58,11 @@ def trials(owner, slot):
     # Options can ask for terabytes with no array to match.
     huge = [2**40] if owner.endswith("_options") and slot.base == "size_t" and slot.name != "given_count" else []
     must_fail = names.isdisjoint(TAKES_ANY_VALUE)
-    return [(value, False) for value in [0, *huge]] + [(value, must_fail) for value in SPOILT[slot.base]]
+    # An infinite C is a hard margin.
+    allowed = [math.inf] if slot.name == "c" else []
+    return [(value, False) for value in [0, *huge]] + [
+        (value, must_fail and value not in allowed) for value in SPOILT[slot.base]
+    ]
 
 
 def fault_of(library, call, must_fail):

@@ -1,4 +1,5 @@
 #include <cfenv>
+#include <future>
 
 #include "harness.hpp"
 
@@ -38,4 +39,57 @@ TEST_BOTH(a_step_neither_follows_nor_changes_the_callers_floating_point_mode) {
     std::fesetround(FE_TONEAREST);
     volatile float tiny = 1e-38f;
     CHECK(same && kept && tiny / 4 > 0);
+}
+
+TEST_BOTH(a_fields_own_cells_can_take_the_results_of_its_queries) {
+    field grid({300, 200}, on.run());
+    const floats start = harness::noise(300 * 200);
+    const auto cells = [&] { return floats(grid.cells().begin(), grid.cells().end()); };
+    grid.write(start);
+    grid.cells();
+    grid.read(grid.cells());
+    grid.write(grid.cells());
+    CHECK(cells() == start);
+    floats means(start.size());
+    grid.window_mean(2, means);
+    grid.window_mean(2, grid.cells());
+    on.assert_ran();
+    CHECK(cells() == means);
+    // The first two cells change places.
+    grid.sample(ints{1, 0}, ints{0, 0}, {grid.cells().data(), 2});
+    CHECK(cells()[0] == means[1] && cells()[1] == means[0]);
+}
+
+TEST_BOTH(fields_that_step_side_by_side_stay_locked_until_all_have_ended) {
+    kw_run run{};
+    run.size = sizeof run;
+    run.device = on.device.c_str();
+    kw_field* handles[2] = {};
+    const kw_field_options small{sizeof small, 8, 8, 0, 0, 0}, large{sizeof large, 4096, 2048, 0, 0, 0};
+    CHECK(kw_field_create(&small, &run, &handles[0]) == KW_OK && kw_field_create(&large, &run, &handles[1]) == KW_OK);
+    struct Visit {
+        kw_field* field;
+        kw_status status;
+    } visit{handles[0], KW_OK};
+    run.user = &visit;
+    // The small field's steps need no report, so this comes during those of the large one.
+    run.progress = [](void* user, double, double) {
+        auto* state = static_cast<Visit*>(user);
+        state->status = kw_field_set_rates(state->field, 0.5f, 0.5f);
+        return false;
+    };
+    const kw_status status = kw_field_step_all(handles, 2, 4096, &run);
+    for (kw_field* handle : handles) kw_field_free(handle);
+    CHECK(status == KW_CANCELLED && visit.status == KW_INVALID_ARGUMENT);
+}
+
+TEST_BOTH(fields_step_side_by_side_in_any_order_and_as_often_as_they_are_named) {
+    field first({8, 8}, on.run()), second({8, 8}, on.run());
+    // Opposite orders do not deadlock, and a field that is named twice steps twice.
+    auto reversed = std::async(std::launch::async, [&] {
+        for (int turn = 0; turn < 500; ++turn) field::step_all({&second, &first, &second});
+    });
+    for (int turn = 0; turn < 500; ++turn) field::step_all({&first, &second});
+    reversed.get();
+    CHECK(second.statistics().steps == 1500);
 }

@@ -1,6 +1,8 @@
 // A small test harness: cases register themselves, and those that cannot run are reported as skipped.
 #pragma once
 
+#include <dlfcn.h>
+
 #include <kernwerk.hpp>
 #include <string>
 
@@ -38,6 +40,13 @@ kernwerk::error error_of(Body&& body) {
         return error;
     }
     fail("no kernwerk::error was thrown", __FILE__, __LINE__);
+}
+
+/// Calls the CUDA driver, as a host with GPU code of its own does. The call must succeed.
+template <class... Arguments>
+void call_driver(const char* name, Arguments... arguments) {
+    static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
+    if (reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name))(arguments...) != 0) fail(name, __FILE__, __LINE__);
 }
 
 inline bool contains(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }

@@ -1,5 +1,4 @@
 // The library as a guest in someone else's process: many threads, forks, and a long life.
-#include <dlfcn.h>
 #include <malloc.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 
 namespace {
 
+using harness::call_driver;
 using harness::noise;
 using Result = std::vector<double>;
 using Job = Result (*)(std::size_t size, const kernwerk::run_options&);
@@ -114,16 +114,12 @@ long host_bytes_in_use() {
 }
 
 long device_bytes_in_use() {
-    void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
-    const auto call = [&](const char* name, auto... arguments) {
-        CHECK(reinterpret_cast<int (*)(decltype(arguments)...)>(dlsym(driver, name))(arguments...) == 0);
-    };
     void* context = nullptr;
     std::size_t free = 0, total = 0;
-    call("cuDevicePrimaryCtxRetain", &context, 0);
-    call("cuCtxPushCurrent_v2", context);
-    call("cuMemGetInfo_v2", &free, &total);
-    call("cuCtxPopCurrent_v2", &context);
+    call_driver("cuDevicePrimaryCtxRetain", &context, 0);
+    call_driver("cuCtxPushCurrent_v2", context);
+    call_driver("cuMemGetInfo_v2", &free, &total);
+    call_driver("cuCtxPopCurrent_v2", &context);
     return static_cast<long>(total - free);
 }
 
@@ -162,6 +158,37 @@ TEST_BOTH(a_forked_child_has_the_cpu_and_is_refused_the_gpu) {
     done = true;
     busy.get();
     CHECK(succeeded);
+}
+
+TEST_BOTH(after_a_reset_of_the_device_new_jobs_run_and_old_objects_go_on_or_say_so) {
+    namespace svm = kernwerk::svm;
+    if (on.device == "cpu") harness::skip("only a GPU can be reset");
+    const auto expected = all_results(on, 0, 4);
+    const std::vector<float> values = noise(80'000);
+    const svm::rows rows = svm::rows::dense(values, 4);
+    const std::vector<double> coefficients(rows.size(), 1e-3);
+    const svm::model model = svm::model::from_support_vectors(rows, coefficients, 15, svm::kernel::rbf(0.5));
+    for (const bool host_starts_first : {false, true}) {
+        kernwerk::field field({64, 64}, on.run());
+        kernwerk::cluster::clusterer interrupted({4, 3}, on.run()), undisturbed({4, 3}, on.run());
+        svm::evaluator evaluator(model, on.run());
+        const auto labels = evaluator.predict(rows);
+        for (auto* clusterer : {&interrupted, &undisturbed, &undisturbed}) clusterer->push(values);
+        const auto centres = undisturbed.centres().centres;
+        field.cells()[0] = 1;
+        field.step(1);
+
+        call_driver("cuDevicePrimaryCtxReset_v2", 0);
+        if (host_starts_first) device_bytes_in_use();
+        CHECK(harness::contains(harness::error_of([&] { field.step(1); }).what(), "has been reset"));
+        CHECK(all_results(on, 0, 4) == expected && solve_nqueen_cuda(8, 1) == 92);
+        on.assert_ran();
+        CHECK(harness::error_of([&] { field.statistics(); }).status() == KW_DEVICE);
+        interrupted.push(values);
+        on.assert_ran();
+        CHECK(interrupted.centres().centres == centres && evaluator.predict(rows) == labels);
+        on.assert_ran();
+    }
 }
 
 TEST_BOTH(ten_thousand_cycles_leave_memory_flat) {

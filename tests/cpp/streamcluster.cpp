@@ -136,6 +136,17 @@ TEST_BOTH(pgain_takes_other_sizes_and_coordinates) {
     freeHostMem();
 }
 
+TEST_BOTH(pgain_goes_on_after_a_reset_of_the_device) {
+    if (on.device == "cpu") harness::skip("only a GPU can be reset");
+    freeDevMem();
+    Solution line({0, 1, 10, 11});
+    CHECK(line.try_opening(2, 20) == 200);
+    harness::call_driver("cuDevicePrimaryCtxReset_v2", 0);
+    CHECK(line.try_opening(1, 500) == 320);
+    on.assert_ran();
+    freeDevMem();
+}
+
 TEST(pgain_refuses_a_broken_solution_and_leaves_it_alone) {
     Solution line({0, 1, 10});
     CHECK(std::isnan(line.try_opening(3, 1, true)) && contains(kw_last_error(), "x is 3"));

@@ -12,6 +12,7 @@ class Mock:
     def __init__(self, folder, *flags):
         self.folder = Path(folder)
         self.folder.mkdir(exist_ok=True)
+        self.search_path = [self.folder]
         source, library = Path(__file__).with_name("libcuda.c"), self.folder / "libcuda.so"
         subprocess.run(
             ["cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", *flags, source, "-o", library], check=True
@@ -22,6 +23,6 @@ class Mock:
         log = self.folder / "log"
         log.write_text("")
         mocked = {f"MOCK_{name.upper()}": str(value) for name, value in {"log": log, **settings}.items()}
-        environment = os.environ | mocked | {"LD_LIBRARY_PATH": str(self.folder)}
+        environment = os.environ | mocked | {"LD_LIBRARY_PATH": ":".join(map(str, self.search_path))}
         done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
         return Outcome(done.returncode, done.stdout, done.stderr, set(log.read_text().splitlines()))

@@ -14,6 +14,7 @@ from pathlib import Path
 from fake_driver import Mock
 
 KERNWERK = str(Path(sys.argv.pop(1)).resolve())
+RESET = Path(__file__).resolve().with_name("reset.py")
 # Each is just large enough for `auto` to try a GPU in place of one thread.
 JOBS = [
     "nqueens 17",
@@ -27,6 +28,7 @@ JOBS = [
 UNUSABLE = [
     ({"gpus": 0}, "shows no GPU"),
     ({"fault": "cuInit", "error": 100}, "did not start: cuInit failed: the mock says no (CUDA error 100)"),
+    ({"fault": "cuInit", "error": 12345}, "(CUDA error 12345)"),
     ({"version": 11080}, "is for CUDA 11.8: install one for CUDA 12.0"),
     ({"card": 70}, "compute capability 7.0, and Kernwerk needs 7.5"),
     ({"fault": "cuDevicePrimaryCtxRetain"}, "cannot start cuda:0: the GPU is out of memory"),
@@ -87,6 +89,17 @@ class Faults(unittest.TestCase):
         mock = Mock("failing")
         for job in JOBS:
             self.check(mock, job, FAILING)
+
+    def test_a_toolkits_stub_on_the_path(self):
+        driver, stub = Mock("driver"), Mock("stubs", "-DINCOMPLETE")
+        (stub.folder / "libcuda.so.1").unlink()
+        driver.search_path.insert(0, stub.folder)
+        self.assertIn("cuda:0  Mock", driver.run([KERNWERK, "devices"]).stdout)
+
+    def test_a_reset_by_the_host(self):
+        library = Path(KERNWERK).with_name("libkernwerk.so")
+        outcome = Mock("reset").run([sys.executable, RESET, library])
+        self.assertEqual(outcome.code, 0, outcome.stderr)
 
     @unittest.skipIf(ctypes.util.find_library("cuda"), "this machine has a driver")
     def test_no_driver(self):

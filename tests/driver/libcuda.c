@@ -10,12 +10,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { OUT_OF_MEMORY = 2, NO_BINARY_FOR_GPU = 209, LAUNCH_FAILED = 719 };
+enum { OUT_OF_MEMORY = 2, NO_BINARY_FOR_GPU = 209, CONTEXT_IS_DESTROYED = 709, LAUNCH_FAILED = 719 };
 enum { MULTIPROCESSORS = 16, MAJOR = 75, MINOR = 76, SHARED_BYTES = 97 };
 static const size_t MEMORY_BYTES = (size_t)1 << 30;
 static const uint32_t FATBIN_MAGIC = 0xBA55ED50;
 static atomic_long calls, allocations;
+
+/* The primary context. A reset makes its page-locked memory unreadable, so that a later use of it crashes. */
+static atomic_ullong context_id = 1;
+static atomic_int is_active;
+static struct { void *address; size_t bytes; } pinned[256];
+static atomic_size_t pinned_count;
 
 static int setting(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
@@ -67,12 +74,26 @@ GIVES(cuDriverGetVersion, int, setting("MOCK_VERSION", 12000))
 GIVES(cuDeviceGetCount, int, setting("MOCK_GPUS", 1))
 GIVES(cuDeviceGet, int, 0)
 GIVES(cuDeviceTotalMem_v2, size_t, MEMORY_BYTES)
-GIVES(cuDevicePrimaryCtxRetain, void *, &calls)
 GIVES(cuStreamCreate, void *, &calls)
 GIVES(cuEventCreate, void *, &calls)
 GIVES(cuModuleGetFunction, void *, &calls)
 GIVES(cuFuncGetAttribute, int, 0)
 GIVES(cuOccupancyMaxActiveBlocksPerMultiprocessor, int, 1)
+
+int cuDevicePrimaryCtxRetain(void **context) {
+    *context = &calls;
+    is_active = 1;
+    return outcome(__func__);
+}
+
+int cuCtxGetId(void *context, unsigned long long *id) { return (void)context, *id = context_id, is_active ? 0 : CONTEXT_IS_DESTROYED; }
+
+int cuDevicePrimaryCtxReset_v2(void) {
+    for (size_t at = 0; at < pinned_count; ++at) mprotect(pinned[at].address, pinned[at].bytes, PROT_NONE);
+    is_active = 0;
+    ++context_id;
+    return 0;
+}
 
 int cuGetErrorString(int error, const char **text) { return *text = error ? "the mock says no" : "no error", 0; }
 int cuDeviceGetName(char *name, int room) { return snprintf(name, (size_t)room, "Mock"), 0; }
@@ -96,9 +117,23 @@ int cuLaunchCooperativeKernel(void) { return cuLaunchKernel(); }
 
 int cuMemGetInfo_v2(size_t *free_bytes, size_t *all) { return *free_bytes = *all = MEMORY_BYTES, outcome(__func__); }
 int cuMemAlloc_v2(void **address, size_t bytes) { return allocate(address, bytes, outcome(__func__)); }
-int cuMemHostAlloc(void **address, size_t bytes) { return allocate(address, bytes, outcome(__func__)); }
 int cuMemFree_v2(void *address) { return release(address); }
-int cuMemFreeHost(void *address) { return release(address); }
+
+int cuMemHostAlloc(void **address, size_t bytes) {
+    const int result = outcome(__func__);
+    if (result || pinned_count == sizeof pinned / sizeof *pinned) return result ? result : OUT_OF_MEMORY;
+    const size_t at = pinned_count++;
+    *address = pinned[at].address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pinned[at].bytes = bytes;
+    ++allocations;
+    return 0;
+}
+
+int cuMemFreeHost(void) {
+    --allocations;
+    return 0;
+}
+
 int cuMemHostGetDevicePointer_v2(void **on_device, void *on_host) { return *on_device = on_host, 0; }
 int cuMemsetD8Async(void *to, unsigned char byte, size_t count) { return memset(to, byte, count), 0; }
 int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes) { return memcpy(to, from, bytes), outcome(__func__); }

@@ -1,12 +1,29 @@
-//! Devices, settings and the command line's common options.
+//! Devices, threads, cancelling, and what all commands have in common.
 
+mod cancelling;
+#[path = "../support/folder.rs"]
+mod folder;
+mod outputs;
+mod simd;
 #[path = "../support/mod.rs"]
 mod support;
+mod threads;
 
 use support::{Backend, both, kernwerk, once, stderr_of, stdout_of};
 
 fn main() -> std::process::ExitCode {
-    support::main([both![devices_lists_the_back_end], once![bad_settings_are_named, threads_are_capped]])
+    if std::env::var_os(threads::AS_HOST).is_some() {
+        threads::act_as_host();
+        return std::process::ExitCode::SUCCESS;
+    }
+    support::main([
+        both![devices_lists_the_back_end],
+        once![bad_settings_are_named, threads_are_capped],
+        cancelling::cases(),
+        outputs::cases(),
+        simd::cases(),
+        threads::cases(),
+    ])
 }
 
 fn devices_lists_the_back_end(on: Backend) {

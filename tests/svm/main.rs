@@ -3,6 +3,7 @@
 mod inputs;
 mod kernels;
 mod optimality;
+mod precision;
 mod published;
 mod rows;
 mod scale;
@@ -15,6 +16,7 @@ fn main() -> std::process::ExitCode {
         inputs::cases(),
         kernels::cases(),
         optimality::cases(),
+        precision::cases(),
         published::cases(),
         scale::cases(),
         validation::cases(),

@@ -20,7 +20,7 @@ pub fn cases() -> Vec<Trial> {
     let plain = once![
         known_files_are_written_back_byte_for_byte,
         every_kind_of_model_survives_its_file,
-        a_model_cut_anywhere_is_refused,
+        a_model_cut_anywhere_is_refused_or_warned_of,
         a_damaged_header_is_named_with_its_line,
         spoiled_bytes_never_panic,
     ];
@@ -79,10 +79,15 @@ fn every_kind_of_model_survives_its_file() {
     }
 }
 
-fn a_model_cut_anywhere_is_refused() {
+fn a_model_cut_anywhere_is_refused_or_warned_of() {
     for text in [VERSION_1, LIBSVM] {
+        assert_eq!(parse(text).unwrap().load_warning(), None);
         for length in 0..text.len() {
-            let error = parse(&text[..length]).unwrap_err();
+            let error = match parse(&text[..length]) {
+                // Only a cut in the last line can leave a model.
+                Ok(model) if !text[length..text.len() - 1].contains('\n') && model.load_warning().is_some() => continue,
+                outcome => outcome.unwrap_err(),
+            };
             assert_eq!(error.kind(), ErrorKind::InvalidData);
             assert_contains(&error.to_string(), ", line ");
         }

@@ -11,7 +11,9 @@ from pathlib import Path
 
 from libsvm import svm, svmutil
 
-CASES = 300
+# From this seed on, C is large, and the terms of a decision cancel.
+LARGE_C = 300
+CASES = 425
 
 
 def problem(seed):
@@ -38,10 +40,9 @@ def problem(seed):
     # A small gamma keeps the sigmoid kernel convex, so that there is one optimum to agree on.
     gamma, coef0 = (0.02, -0.3) if kernel == 3 else (draw.uniform(0.2, 2), draw.uniform(0, 1))
     options = f"-q -e 1e-6 -s {task} -t {kernel} -g {gamma} -r {coef0} -d {draw.randint(1, 3)} -h {draw.randint(0, 1)}"
+    cost = 2 ** (draw.uniform(-1, 4) if seed < LARGE_C else draw.choice([7, 11, 15]))
     # With a larger nu, some folds of nu-SVC would be infeasible, and LIBSVM has no answer for those.
-    options += (
-        f" -c {2 ** draw.uniform(-1, 4)} -n {draw.uniform(0.45, 0.6) if task == 1 else draw.uniform(0.2, 0.7)} -p 0.2"
-    )
+    options += f" -c {cost} -n {draw.uniform(0.45, 0.6) if task == 1 else draw.uniform(0.2, 0.7)} -p 0.2"
     if task == 0 and draw.random() < 0.5:
         options += f" -w{names[0]} {draw.uniform(0.3, 3)}"
     if task != 2 and draw.random() < 0.4:

@@ -1,5 +1,8 @@
 //! A scratch folder in which commands run.
 
+// Each test program uses its own part of this module.
+#![allow(dead_code)]
+
 use std::{fmt::Write, fs, path::PathBuf, process::Command};
 
 use crate::support::{Backend, Random, stderr_of, stdout_of};
