@@ -7,8 +7,8 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 SECONDS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6}
-WIDTH, LEFT, TOP, ROW, DECADE = 860, 290, 40, 30, 170
-COLOURS = {"H100": "#1f6fb2", "CPU": "#c9701a"}
+WIDTH, LABELS, PARITY, TOP, ROW, DECADE = 1000, 290, 520, 40, 28, 110
+FASTER, SLOWER = "#1f6fb2", "#c9501a"
 
 
 def first_table(page: str) -> list[list[str]]:
@@ -18,7 +18,7 @@ def first_table(page: str) -> list[list[str]]:
 
 
 def seconds(cell: str) -> float:
-    number, unit = cell.split()
+    number, unit = cell.rstrip("*").split()
     return float(number.replace(",", "")) * SECONDS[unit]
 
 
@@ -26,24 +26,36 @@ def text(x: float, y: float, words: str, anchor: str = "start") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(words)}</text>'
 
 
+def bar(y: int, job: str, device: str, ours: str, peer: str, theirs: str) -> list[str]:
+    decades = math.log10(seconds(theirs) / seconds(ours))
+    left, right = PARITY + DECADE * min(decades, 0), PARITY + DECADE * max(decades, 0)
+    factor = float(f"{10 ** abs(decades):.2g}")
+    verdict, colour = ("as fast as", FASTER) if decades > 0 else ("as slow as", SLOWER)
+    mark = "*" if "*" in ours + theirs else ""
+    return [
+        text(LABELS, y + 19, f"{job}, {device}", "end"),
+        f'<rect x="{left:.0f}" y="{y + 5}" width="{right - left:.0f}" height="18" fill="{colour}"/>',
+        text(right + 8, y + 19, f"{factor:g} × {verdict} {peer}{mark}"),
+    ]
+
+
 def chart(rows: list[list[str]]) -> str:
     bottom = TOP + ROW * len(rows)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 30}" font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 52}" font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        text(LEFT, 22, "Times as fast as the peer, on a logarithmic scale"),
+        text(PARITY - 8, 22, "Slower than the best peer", "end"),
+        text(PARITY + 8, 22, "Faster than the best peer"),
+        text(PARITY, bottom + 42, "The scale is logarithmic. * holds a time from another machine.", "middle"),
     ]
-    for power in range(3):
-        x = LEFT + DECADE * power
-        parts += [f'<path d="M{x} {TOP}V{bottom}" stroke="#ccc"/>', text(x, bottom + 18, str(10**power), "middle")]
-    for index, (job, device, ours, peer, theirs) in enumerate(rows):
-        ratio, y = seconds(theirs) / seconds(ours), TOP + ROW * index
-        length = DECADE * math.log10(ratio)
+    for power in range(-2, 3):
+        x = PARITY + DECADE * power
         parts += [
-            text(LEFT - 10, y + 20, f"{job}, {device}", "end"),
-            f'<rect x="{LEFT}" y="{y + 6}" width="{length:.0f}" height="18" fill="{COLOURS[device]}"/>',
-            text(LEFT + length + 8, y + 20, f"{float(f'{ratio:.2g}'):g} × {peer}"),
+            f'<path d="M{x} {TOP}V{bottom}" stroke="#ddd"/>',
+            text(x, bottom + 18, str(10 ** abs(power)), "middle"),
         ]
+    for index, row in enumerate(rows):
+        parts += bar(TOP + ROW * index, *row)
     return "\n".join([*parts, "</svg>\n"])
 
 
