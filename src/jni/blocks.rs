@@ -9,9 +9,10 @@ use jni::{
 };
 
 use super::{
-    convert::{new_array, new_string, optional_string, string, unsigned, vector},
+    attach::with_daemon_thread,
+    convert::{collect, new_array, new_string, optional_string, string, unsigned, vector},
     guard::guard,
-    handle::{borrow, into_handle},
+    handle::{Handle, into_handle},
     run::with_run,
 };
 use crate::{
@@ -20,20 +21,12 @@ use crate::{
     error::error,
 };
 
-fn manifest<'a>(handle: jlong) -> Result<&'a Manifest> {
-    // SAFETY: Java holds the handle for the call, and no caller keeps the result longer.
-    unsafe { borrow(handle) }
-}
-
-fn signature<'a>(handle: jlong, index: jint) -> Result<&'a Signature> {
-    manifest(handle)?
-        .files()
-        .get(index as usize)
-        .ok_or_else(|| error!(InvalidArgument, "the manifest has no file {index}"))
+fn signature(manifest: &Manifest, index: jint) -> Result<&Signature> {
+    manifest.files().get(index as usize).ok_or_else(|| error!(InvalidArgument, "the manifest has no file {index}"))
 }
 
 fn places<'l>(env: &mut Env<'l>, found: Vec<Option<u64>>) -> Result<JLongArray<'l>> {
-    new_array(env, &found.into_iter().map(|place| place.map_or(-1, |place| place as i64)).collect::<Vec<_>>())
+    new_array(env, &collect(found.into_iter().map(|place| place.map_or(-1, |place| place as i64)))?)
 }
 
 /// Signs `path` or, if that is null, `bytes`.
@@ -72,14 +65,18 @@ extern "system" fn Java_io_kernwerk_BlockManifest_restore<'l>(
 extern "system" fn Java_io_kernwerk_BlockManifest_store<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Manifest>,
 ) -> JByteArray<'l> {
-    guard(env, |env| new_array(env, bytemuck::cast_slice(&manifest(handle)?.save()?)))
+    guard(env, |env| new_array(env, bytemuck::cast_slice(&handle.get()?.save()?)))
 }
 
 /// Hands the files and the messages to the Java object.
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_kernwerk_BlockManifest_describe<'l>(env: EnvUnowned<'l>, this: JObject<'l>, handle: jlong) {
+extern "system" fn Java_io_kernwerk_BlockManifest_describe<'l>(
+    env: EnvUnowned<'l>,
+    this: JObject<'l>,
+    handle: Handle<'_, Manifest>,
+) {
     guard(env, |env| {
         let add_file = |env: &mut Env<'_>, file: &Signature| -> Result<()> {
             let (path, hash) =
@@ -107,8 +104,9 @@ extern "system" fn Java_io_kernwerk_BlockManifest_describe<'l>(env: EnvUnowned<'
                 )
                 .map(drop)?)
         };
-        manifest(handle)?.files().iter().try_for_each(|file| env.with_local_frame(4, |env| add_file(env, file)))?;
-        manifest(handle)?
+        handle.get()?.files().iter().try_for_each(|file| env.with_local_frame(4, |env| add_file(env, file)))?;
+        handle
+            .get()?
             .unreadable()
             .iter()
             .try_for_each(|message| env.with_local_frame(2, |env| add_message(env, message)))
@@ -119,12 +117,12 @@ extern "system" fn Java_io_kernwerk_BlockManifest_describe<'l>(env: EnvUnowned<'
 extern "system" fn Java_io_kernwerk_BlockManifest_compare<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    a: jlong,
+    a: Handle<'_, Manifest>,
     a_index: jint,
-    b: jlong,
+    b: Handle<'_, Manifest>,
     b_index: jint,
 ) -> JLongArray<'l> {
-    guard(env, |env| places(env, signature(a, a_index)?.diff(signature(b, b_index)?)?))
+    guard(env, |env| places(env, signature(a.get()?, a_index)?.diff(signature(b.get()?, b_index)?)?))
 }
 
 /// Searches `path` or, if that is null, `bytes`.
@@ -132,14 +130,14 @@ extern "system" fn Java_io_kernwerk_BlockManifest_compare<'l>(
 extern "system" fn Java_io_kernwerk_BlockManifest_find<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Manifest>,
     index: jint,
     path: JString<'l>,
     bytes: JByteArray<'l>,
     run: JObject<'l>,
 ) -> JLongArray<'l> {
     guard(env, |env| {
-        let (signature, path) = (signature(handle, index)?, optional_string(env, &path)?);
+        let (signature, path) = (signature(handle.get()?, index)?, optional_string(env, &path)?);
         let bytes = if path.is_none() { vector(env, &bytes, "bytes")? } else { Vec::new() };
         let found = with_run(env, &run, |run, _| match &path {
             Some(path) => signature.search_file(Path::new(path), run),
@@ -153,7 +151,7 @@ extern "system" fn Java_io_kernwerk_BlockManifest_find<'l>(
 extern "system" fn Java_io_kernwerk_BlockManifest_bringUp<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Manifest>,
     destination: JString<'l>,
     fetcher: JObject<'l>,
     jobs: jint,
@@ -166,9 +164,9 @@ extern "system" fn Java_io_kernwerk_BlockManifest_bringUp<'l>(
             env.get_java_vm()?,
             env.new_global_ref(&fetcher)?,
         );
-        // The fetcher catches what its source throws. A pool thread that stayed attached would keep the JVM alive.
+        // The fetcher catches what its source throws.
         let fetch = |path: &str, offset: u64, room: &mut [u8]| {
-            machine.attach_current_thread_for_scope(|env| -> Result<usize> {
+            with_daemon_thread(&machine, |env| {
                 let (path, array) = (new_string(env, Some(path))?, JByteArray::new(env, room.len())?);
                 let arguments = [JValue::Object(&path), JValue::Long(offset as i64), JValue::Object(&array)];
                 match env
@@ -181,7 +179,7 @@ extern "system" fn Java_io_kernwerk_BlockManifest_bringUp<'l>(
                 }
             })
         };
-        with_run(env, &run, |run, _| manifest(handle)?.update(Path::new(&destination), &fetch, jobs, run))
+        with_run(env, &run, |run, _| handle.get()?.update(Path::new(&destination), &fetch, jobs, run))
             .map(|updated| updated.fetched as jlong)
     })
 }

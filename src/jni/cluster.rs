@@ -9,24 +9,22 @@ use jni::{
 use super::{
     convert::{fill, new_array, optional_vector, unsigned, vector},
     guard::guard,
-    handle::{borrow, into_handle},
+    handle::{Handle, into_handle},
     run::with_run,
 };
 use crate::{
     Result, Run,
-    cluster::{Clusterer, Options},
+    cluster::{Clusterer, Clustering, Options},
     runtime::{Exclusive, memory},
 };
 
 fn with_clusterer<T>(
     env: &mut Env<'_>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Clusterer>>,
     run: &JObject<'_>,
     job: impl FnOnce(&mut Clusterer, &Run) -> Result<T>,
 ) -> Result<T> {
-    // SAFETY: Java holds the handle for the call.
-    unsafe { borrow::<Exclusive<Clusterer>>(handle) }?
-        .with(|clusterer| with_run(env, run, |run, _| job(clusterer, run)))
+    handle.get()?.with(|clusterer| with_run(env, run, |run, _| job(clusterer, run)))
 }
 
 #[unsafe(no_mangle)]
@@ -66,7 +64,7 @@ extern "system" fn Java_io_kernwerk_Clusterer_restore<'l>(
 extern "system" fn Java_io_kernwerk_Clusterer_sizeOf<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Clusterer>>,
     in_rows: jboolean,
     run: JObject<'l>,
 ) -> jlong {
@@ -81,7 +79,7 @@ extern "system" fn Java_io_kernwerk_Clusterer_sizeOf<'l>(
 extern "system" fn Java_io_kernwerk_Clusterer_feed<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Clusterer>>,
     points: JFloatArray<'l>,
     weights: JDoubleArray<'l>,
     again: jboolean,
@@ -98,24 +96,31 @@ extern "system" fn Java_io_kernwerk_Clusterer_feed<'l>(
 extern "system" fn Java_io_kernwerk_Clusterer_centresOf<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Clusterer>>,
     run: JObject<'l>,
 ) -> JObject<'l> {
     guard(env, |env| {
-        let found = with_clusterer(env, handle, &run, |clusterer, run| clusterer.clustering(run).cloned())?;
-        let (centres, weights) = (new_array(env, found.centres())?, new_array(env, found.weights())?);
-        let rows = new_array::<i64>(env, bytemuck::cast_slice(found.representatives()))?;
-        let arguments =
-            [JValue::Object(&centres), JValue::Object(&weights), JValue::Object(&rows), JValue::Double(found.cost())];
-        Ok(env.new_object(jni_str!("io/kernwerk/Clustering"), jni_sig!("([F[D[JD)V"), &arguments)?)
+        handle.get()?.with(|clusterer| {
+            let found = with_run(env, &run, |run, _| clusterer.clustering(run))?;
+            new_clustering(env, found)
+        })
     })
+}
+
+fn new_clustering<'l>(env: &mut Env<'l>, found: &Clustering) -> Result<JObject<'l>> {
+    let centres = new_array(env, found.centres())?;
+    let weights = new_array(env, found.weights())?;
+    let rows = new_array::<i64>(env, bytemuck::cast_slice(found.representatives()))?;
+    let arguments =
+        [JValue::Object(&centres), JValue::Object(&weights), JValue::Object(&rows), JValue::Double(found.cost())];
+    Ok(env.new_object(jni_str!("io/kernwerk/Clustering"), jni_sig!("([F[D[JD)V"), &arguments)?)
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_Clusterer_nearest<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Clusterer>>,
     points: JFloatArray<'l>,
     distances: JFloatArray<'l>,
     run: JObject<'l>,
@@ -138,7 +143,7 @@ extern "system" fn Java_io_kernwerk_Clusterer_nearest<'l>(
 extern "system" fn Java_io_kernwerk_Clusterer_refineOver<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Clusterer>>,
     points: JFloatArray<'l>,
     weights: JDoubleArray<'l>,
     passes: jint,
@@ -156,7 +161,7 @@ extern "system" fn Java_io_kernwerk_Clusterer_refineOver<'l>(
 extern "system" fn Java_io_kernwerk_Clusterer_endPass<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Clusterer>>,
     run: JObject<'l>,
 ) -> jdouble {
     guard(env, |env| with_clusterer(env, handle, &run, Clusterer::finish_pass))
@@ -166,7 +171,7 @@ extern "system" fn Java_io_kernwerk_Clusterer_endPass<'l>(
 extern "system" fn Java_io_kernwerk_Clusterer_store<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Clusterer>>,
     run: JObject<'l>,
 ) -> JByteArray<'l> {
     guard(env, |env| {
@@ -179,7 +184,7 @@ extern "system" fn Java_io_kernwerk_Clusterer_store<'l>(
 extern "system" fn Java_io_kernwerk_Clusterer_absorb<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Clusterer>>,
     saved: JByteArray<'l>,
     run: JObject<'l>,
 ) {

@@ -1,5 +1,7 @@
 //! Java's strings, arrays and signed sizes as Rust's, and back. `name` is the parameter's name in Java.
 
+use std::borrow::Borrow;
+
 use bytemuck::Zeroable;
 use jni::{
     Env,
@@ -11,6 +13,9 @@ use crate::{
     error::{ensure, error},
     runtime::memory,
 };
+
+/// What one byte of a caller's text may become where it is quoted, as in `&quot;` or `\u{7f}`.
+pub(super) const MAX_ESCAPE_BYTES: usize = 6;
 
 /// A size, count or index, which Java cannot declare unsigned.
 pub(super) fn unsigned<T: TryFrom<i64>>(value: impl Into<i64>, name: &str) -> Result<T> {
@@ -24,12 +29,52 @@ pub(super) fn string(env: &Env<'_>, text: &JString<'_>, name: &str) -> Result<St
 }
 
 pub(super) fn optional_string(env: &Env<'_>, text: &JString<'_>) -> Result<Option<String>> {
-    Ok(if text.is_null() { None } else { Some(text.try_to_string(env)?) })
+    if text.is_null() {
+        return Ok(None);
+    }
+    let characters = text.mutf8_chars(env).map_err(|_| error!(OutOfMemory, "cannot copy a string from the JVM"))?;
+    expect_text(characters.to_bytes().len() * MAX_ESCAPE_BYTES)?;
+    Ok(Some(characters.to_str().into_owned()))
 }
 
 /// A Java string, or null.
 pub(super) fn new_string<'local>(env: &mut Env<'local>, text: Option<&str>) -> Result<JString<'local>> {
-    Ok(text.map(|text| JString::from_str(env, text)).transpose()?.unwrap_or_default())
+    let Some(text) = text else { return Ok(JString::default()) };
+    expect_text(text.len())?;
+    Ok(JString::from_str(env, text)?)
+}
+
+/// A Java string of `parts`, with `separator` between them.
+pub(super) fn new_joined_string<'local>(
+    env: &mut Env<'local>,
+    parts: &[impl Borrow<str>],
+    separator: &str,
+) -> Result<JString<'local>> {
+    expect_text(parts.iter().map(|part| part.borrow().len() + separator.len()).sum())?;
+    new_string(env, Some(&parts.join(separator)))
+}
+
+/// Fails unless there is memory for a text of `bytes`, since the functions that convert and quote it cannot fail.
+pub(super) fn expect_text(bytes: usize) -> Result<()> {
+    /// Shorter texts count as allocations of a fixed size.
+    const LONG_TEXT_BYTES: usize = 1 << 14;
+    /// The text itself, another encoding of it, and messages that quote it, each in a buffer that grows by doubling.
+    const COPIES: usize = 8;
+    if bytes < LONG_TEXT_BYTES { Ok(()) } else { memory::expect(bytes.saturating_mul(COPIES)) }
+}
+
+/// Like [`Iterator::collect`], but a lack of memory is an error.
+pub(super) fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    try_collect(values.map(Ok))
+}
+
+/// Like [`collect`], and stops at the first error.
+pub(super) fn try_collect<T>(values: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut collected = memory::with_capacity(values.len())?;
+    for value in values {
+        collected.push(value?);
+    }
+    Ok(collected)
 }
 
 pub(super) fn length<T: TypeArray>(env: &Env<'_>, array: &JPrimitiveArray<'_, T>, name: &str) -> Result<usize> {

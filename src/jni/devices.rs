@@ -10,12 +10,7 @@ use super::{
     convert::{new_string, unsigned},
     guard::guard,
 };
-use crate::{Placement, VERSION, error::error, ffi::status::KW_ABI_VERSION, gpus, last_placement};
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_io_kernwerk_NativeLibrary_abiVersion(env: EnvUnowned<'_>, _: JClass<'_>) -> jint {
-    guard(env, |_| Ok(KW_ABI_VERSION as jint))
-}
+use crate::{Placement, VERSION, error::error, gpus, last_placement};
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_Kernwerk_version<'l>(env: EnvUnowned<'l>, _: JClass<'l>) -> JString<'l> {

@@ -11,7 +11,7 @@ use jni::{
 use super::{
     convert::{fill, length, new_array, unsigned, vector},
     guard::guard,
-    handle::{borrow, into_handle},
+    handle::{Handle, into_handle},
     run::{with_progress, with_run},
 };
 use crate::{
@@ -36,9 +36,8 @@ struct Held {
     batch: Batch,
 }
 
-fn with_field<T>(handle: jlong, job: impl FnOnce(&mut Held) -> Result<T>) -> Result<T> {
-    // SAFETY: Java holds the handle for the call.
-    unsafe { borrow::<Exclusive<Held>>(handle) }?.with(job)
+fn with_field<T>(handle: Handle<'_, Exclusive<Held>>, job: impl FnOnce(&mut Held) -> Result<T>) -> Result<T> {
+    handle.get()?.with(job)
 }
 
 fn check_room<T: TypeArray>(env: &Env<'_>, array: &JPrimitiveArray<'_, T>, count: usize) -> Result<()> {
@@ -83,7 +82,7 @@ extern "system" fn Java_io_kernwerk_Field_create<'l>(
 extern "system" fn Java_io_kernwerk_Field_rates(
     env: EnvUnowned<'_>,
     _: JClass<'_>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Held>>,
     diffusion: jfloat,
     evaporation: jfloat,
 ) {
@@ -95,7 +94,7 @@ extern "system" fn Java_io_kernwerk_Field_rates(
 extern "system" fn Java_io_kernwerk_Field_advance(
     env: EnvUnowned<'_>,
     _: JClass<'_>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Held>>,
     steps: jint,
     how: jint,
     run: JObject<'_>,
@@ -117,7 +116,7 @@ extern "system" fn Java_io_kernwerk_Field_advance(
 extern "system" fn Java_io_kernwerk_Field_exchange<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Held>>,
     how: jint,
     xs: JIntArray<'l>,
     ys: JIntArray<'l>,
@@ -143,7 +142,7 @@ extern "system" fn Java_io_kernwerk_Field_exchange<'l>(
 extern "system" fn Java_io_kernwerk_Field_point<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Held>>,
     kind: jint,
     xs: JIntArray<'l>,
     ys: JIntArray<'l>,
@@ -174,7 +173,7 @@ extern "system" fn Java_io_kernwerk_Field_point<'l>(
 extern "system" fn Java_io_kernwerk_Field_whole<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Held>>,
     how: jint,
     radius: jint,
     array: JFloatArray<'l>,
@@ -195,7 +194,7 @@ extern "system" fn Java_io_kernwerk_Field_whole<'l>(
 extern "system" fn Java_io_kernwerk_Field_figures<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Held>>,
 ) -> JDoubleArray<'l> {
     guard(env, |env| {
         let (found, steps) = with_field(handle, |held| Ok((held.field.statistics()?, held.field.steps())))?;
@@ -207,7 +206,7 @@ extern "system" fn Java_io_kernwerk_Field_figures<'l>(
 extern "system" fn Java_io_kernwerk_Field_attach<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Held>>,
     buffer: JByteBuffer<'l>,
 ) {
     guard(env, |env| {

@@ -9,7 +9,13 @@ use crate::{Error, Result, error::error, ffi::status::kw_status, guard::catch};
 
 impl From<jni::errors::Error> for Error {
     fn from(cause: jni::errors::Error) -> Self {
-        error!(Internal, "a JNI call failed: {cause}")
+        match &cause {
+            // Only a thread of the library's own catches exceptions. Elsewhere they reach the caller as they are.
+            jni::errors::Error::CaughtJavaException { name, .. } if name == "java.lang.OutOfMemoryError" => {
+                error!(OutOfMemory, "the JVM is out of memory: {cause}")
+            }
+            _ => error!(Internal, "a JNI call failed: {cause}"),
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Rust values that a Java `NativeHandle` owns.
+//!
+//! Both types here are a `long` to the JVM. Rust has no way to make one, so each is an argument that Java passed.
 
-use std::{any::Any, ptr};
+use std::{any::Any, marker::PhantomData, ptr};
 
 use jni::{EnvUnowned, objects::JClass, sys::jlong};
 
@@ -14,19 +16,32 @@ pub(super) fn into_handle(value: impl Any + Send + Sync) -> jlong {
     Box::into_raw(Box::<Owned>::new(Box::new(value))).expose_provenance() as jlong
 }
 
-/// # Safety
-/// `handle` came from [`into_handle`], and Java holds it with `NativeHandle.acquire` for `'a`.
-pub(super) unsafe fn borrow<'a, T: Any>(handle: jlong) -> Result<&'a T> {
-    // SAFETY: it is alive by the caller's word.
-    let owned = unsafe { ptr::with_exposed_provenance::<Owned>(handle as usize).as_ref() };
-    owned.and_then(|owned| owned.downcast_ref()).ok_or_else(|| error!(Internal, "a handle is of the wrong type"))
+/// An argument that Java holds with `NativeHandle.acquire` until the native method returns, which ends `'local`.
+#[repr(transparent)]
+pub(super) struct Handle<'local, T> {
+    address: jlong,
+    value: PhantomData<&'local T>,
+}
+
+impl<T: Any> Handle<'_, T> {
+    pub fn get(&self) -> Result<&T> {
+        // SAFETY: the address came from `into_handle`, and Java does not free it while `self` exists.
+        let owned = unsafe { ptr::with_exposed_provenance::<Owned>(self.address as usize).as_ref() };
+        owned.and_then(|owned| owned.downcast_ref()).ok_or_else(|| error!(Internal, "a handle is of the wrong type"))
+    }
+}
+
+/// An argument that Java gives up: no call is using it, and none will.
+#[repr(transparent)]
+struct ClosedHandle {
+    address: jlong,
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_kernwerk_NativeHandle_free(env: EnvUnowned<'_>, _: JClass<'_>, handle: jlong) {
+extern "system" fn Java_io_kernwerk_NativeHandle_free(env: EnvUnowned<'_>, _: JClass<'_>, handle: ClosedHandle) {
     guard(env, |_| {
-        // SAFETY: `NativeHandle` calls this once, after the last call that used the handle has returned.
-        drop(unsafe { Box::from_raw(ptr::with_exposed_provenance_mut::<Owned>(handle as usize)) });
+        // SAFETY: the address came from `into_handle`, and `NativeHandle` calls this once.
+        drop(unsafe { Box::from_raw(ptr::with_exposed_provenance_mut::<Owned>(handle.address as usize)) });
         Ok(())
     });
 }

@@ -7,9 +7,9 @@ use jni::{
 };
 
 use super::{
-    convert::{new_array, new_string, unsigned, vector},
+    convert::{new_array, new_joined_string, unsigned, vector},
     guard::guard,
-    handle::{borrow, into_handle},
+    handle::{Handle, into_handle},
     run::with_run,
 };
 use crate::{
@@ -19,14 +19,16 @@ use crate::{
     runtime::Exclusive,
 };
 
-fn with_classifier<T>(handle: jlong, job: impl FnOnce(&mut Classifier) -> Result<T>) -> Result<T> {
-    // SAFETY: Java holds the handle for the call.
-    unsafe { borrow::<Exclusive<Classifier>>(handle) }?.with(job)
+fn with_classifier<T>(
+    handle: Handle<'_, Exclusive<Classifier>>,
+    job: impl FnOnce(&mut Classifier) -> Result<T>,
+) -> Result<T> {
+    handle.get()?.with(job)
 }
 
 fn read_rows(env: &Env<'_>, items: &JByteArray<'_>, lengths: &JIntArray<'_>) -> Result<Rows> {
     let (bytes, mut rows) = (vector(env, items, "items")?, Rows::new());
-    let text = String::from_utf8_lossy(bytemuck::cast_slice(&bytes));
+    let text = str::from_utf8(bytemuck::cast_slice(&bytes)).map_err(|_| error!(Internal, "the items are not UTF-8"))?;
     let mut items = text.split_terminator('\0');
     vector(env, lengths, "lengths")?
         .into_iter()
@@ -51,7 +53,7 @@ extern "system" fn Java_io_kernwerk_LazyClassifier_create(env: EnvUnowned<'_>, _
 extern "system" fn Java_io_kernwerk_LazyClassifier_addRows<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Classifier>>,
     items: JByteArray<'l>,
     lengths: JIntArray<'l>,
     classes: JIntArray<'l>,
@@ -66,7 +68,7 @@ extern "system" fn Java_io_kernwerk_LazyClassifier_addRows<'l>(
 extern "system" fn Java_io_kernwerk_LazyClassifier_classify<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Classifier>>,
     items: JByteArray<'l>,
     lengths: JIntArray<'l>,
     params: JDoubleArray<'l>,
@@ -92,7 +94,7 @@ extern "system" fn Java_io_kernwerk_LazyClassifier_classify<'l>(
 extern "system" fn Java_io_kernwerk_LazyClassifier_findRules<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Classifier>>,
     items: JByteArray<'l>,
     lengths: JIntArray<'l>,
     class: jint,
@@ -113,7 +115,7 @@ extern "system" fn Java_io_kernwerk_LazyClassifier_findRules<'l>(
         })?;
         found.into_iter().try_for_each(|rule| {
             env.with_local_frame(4, |env| {
-                let items = new_string(env, Some(&rule.items.join("\0")))?;
+                let items = new_joined_string(env, &rule.items, "\0")?;
                 let arguments =
                     [JValue::Object(&items), JValue::Int(rule.count as i32), JValue::Double(rule.confidence)];
                 let rule = env.new_object(
@@ -133,7 +135,7 @@ extern "system" fn Java_io_kernwerk_LazyClassifier_findRules<'l>(
 extern "system" fn Java_io_kernwerk_LazyClassifier_choose<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Exclusive<Classifier>>,
     params: JDoubleArray<'l>,
     run: JObject<'l>,
 ) -> JDoubleArray<'l> {

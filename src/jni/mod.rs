@@ -1,5 +1,6 @@
 //! The natives of the Java package `io.kernwerk`. These functions convert and forward.
 
+mod attach;
 mod blocks;
 mod cluster;
 mod convert;
@@ -9,6 +10,7 @@ mod guard;
 mod handle;
 mod lac;
 mod nqueens;
+mod release;
 mod run;
 mod streamcluster;
 mod svm;

@@ -9,19 +9,29 @@ use jni::{
 };
 
 use super::{
-    convert::{new_array, optional_string, unsigned, vector},
+    convert::{new_array, optional_string, try_collect, unsigned, vector},
     guard::guard,
     run::with_run,
 };
 use crate::{
     Device, Result, Run,
     nqueens::{self, Count},
+    runtime::memory,
 };
 
 /// Rows and columns, in turn.
 fn queens(env: &Env<'_>, given: &JIntArray<'_>) -> Result<Vec<(u32, u32)>> {
     let square = |&[row, column]: &[i32; 2]| Ok((unsigned(row, "a row")?, unsigned(column, "a column")?));
-    vector(env, given, "given")?.as_chunks().0.iter().map(square).collect()
+    try_collect(vector(env, given, "given")?.as_chunks().0.iter().map(square))
+}
+
+/// The names have commas between them.
+fn parse_devices(names: Option<&str>) -> Result<Vec<Device>> {
+    let mut devices = Vec::new();
+    for name in names.iter().flat_map(|names| names.split(',')) {
+        memory::push(&mut devices, name.parse()?)?;
+    }
+    Ok(devices)
 }
 
 #[unsafe(no_mangle)]
@@ -40,7 +50,7 @@ extern "system" fn Java_io_kernwerk_NQueens_countSolutions<'local>(
     guard(env, |env| {
         let (given, checkpoint, devices) =
             (queens(env, &given)?, optional_string(env, &checkpoint)?, optional_string(env, &devices)?);
-        let devices = devices.iter().flat_map(|names| names.split(',')).map(str::parse).collect::<Result<Vec<_>>>()?;
+        let devices = parse_devices(devices.as_deref())?;
         let whole = Count::new(unsigned(n, "n")?).given(&given).devices(&devices);
         let count = whole.shard(unsigned(shard, "the shard")?, unsigned(shards, "the number of shards")?);
         let count = if distinct { count.distinct() } else { count };

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
@@ -136,19 +137,22 @@ public sealed unsafe partial class BlockManifest : IDisposable
     {
         const long retry = -1, stop = -2;
         using var call = new NativeRun(run);
-        IOException? latest = null;
+        // The requests whose latest attempt failed. One that a retry has mended explains no failure of the update.
+        var failed = new ConcurrentDictionary<(string Path, long Offset), IOException>();
         Native.FetchCallback fetch = (_, path, offset, room, length) => call.Shield(stop, () =>
         {
+            var request = (Path: Native.FromUtf8(path), Offset: offset);
             try
             {
                 var bytes = new byte[length];
-                int count = source(Native.FromUtf8(path), offset, bytes);
+                int count = source(request.Path, offset, bytes);
                 Marshal.Copy(bytes, 0, room, bytes.Length);
+                failed.TryRemove(request, out IOException? _);
                 return Math.Max(retry, count);
             }
             catch (IOException failure)
             {
-                latest = failure;
+                failed[request] = failure;
                 return retry;
             }
         });
@@ -158,9 +162,10 @@ public sealed unsafe partial class BlockManifest : IDisposable
                 handle, Native.ToUtf8(destination, nameof(destination)), fetch, IntPtr.Zero, Native.Unsigned(jobs, nameof(jobs)), call.Pointer, out long fetched));
             return fetched;
         }
-        catch (KernwerkException failure) when (latest is not null)
+        catch (KernwerkException failure) when (!failed.IsEmpty)
         {
-            throw new KernwerkException(failure.Kind, failure.Message, latest);
+            var first = failed.OrderBy(entry => entry.Key.Path, StringComparer.Ordinal).ThenBy(entry => entry.Key.Offset).First();
+            throw new KernwerkException(failure.Kind, failure.Message, first.Value);
         }
     }
 

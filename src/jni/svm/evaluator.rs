@@ -15,11 +15,11 @@ use crate::{
     jni::{
         convert::{fill, length, unsigned},
         guard::guard,
-        handle::{borrow, into_handle},
+        handle::{Handle, into_handle},
         run::with_run,
     },
     runtime::memory,
-    svm::{Evaluator, Outputs, Row, Values},
+    svm::{Evaluator, Model, Outputs, Row, Values},
 };
 
 /// The first `len` elements of `buffer`, which only ever grows.
@@ -54,18 +54,17 @@ fn deliver(env: &Env<'_>, array: &JDoubleArray<'_>, values: Option<&mut [f64]>) 
 extern "system" fn Java_io_kernwerk_SvmEvaluator_init<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    model: jlong,
+    model: Handle<'_, Model>,
     run: JObject<'l>,
 ) -> jlong {
-    // SAFETY: Java holds the model's handle for this call.
-    guard(env, |env| with_run(env, &run, |run, _| Evaluator::new(unsafe { borrow(model) }?, run)).map(into_handle))
+    guard(env, |env| with_run(env, &run, |run, _| Evaluator::new(model.get()?, run)).map(into_handle))
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_SvmEvaluator_predictRows<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Evaluator>,
     rows: JObject<'l>,
     labels: JDoubleArray<'l>,
     decisions: JDoubleArray<'l>,
@@ -73,8 +72,7 @@ extern "system" fn Java_io_kernwerk_SvmEvaluator_predictRows<'l>(
     run: JObject<'l>,
 ) {
     guard(env, |env| {
-        // SAFETY: Java holds the handle for this call.
-        let (evaluator, rows) = (unsafe { borrow::<Evaluator>(handle) }?, Rows::copy(env, &rows)?);
+        let (evaluator, rows) = (handle.get()?, Rows::copy(env, &rows)?);
         let (model, rows) = (evaluator.model(), rows.matrix()?);
         let [mut first, mut second, mut third] = <[Vec<f64>; 3]>::default();
         let room = |array, width, buffer, name| room_for(env, array, memory::area(rows.rows(), width)?, buffer, name);
@@ -123,7 +121,7 @@ fn region<'a, T: TypeArray + Default>(
 extern "system" fn Java_io_kernwerk_SvmEvaluator_predictRow<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Evaluator>,
     indices: JIntArray<'l>,
     base: jint,
     floats: JFloatArray<'l>,
@@ -134,8 +132,7 @@ extern "system" fn Java_io_kernwerk_SvmEvaluator_predictRow<'l>(
     probabilities: JDoubleArray<'l>,
 ) -> jdouble {
     guard(env, |env| {
-        // SAFETY: Java holds the handle for this call.
-        let evaluator = unsafe { borrow::<Evaluator>(handle) }?;
+        let evaluator = handle.get()?;
         SCRATCH.with_borrow_mut(|scratch| {
             let values = match floats.is_null() {
                 true => Values::F64(region(env, &doubles, start, count, &mut scratch.doubles)?),

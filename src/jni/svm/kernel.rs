@@ -8,12 +8,11 @@ use jni::{
 
 use super::{fields::read_kernel, rows::Rows};
 use crate::{
-    Result,
     error::ensure,
     jni::{
-        convert::{fill, length, new_array, unsigned, vector},
+        convert::{fill, length, new_array, try_collect, unsigned, vector},
         guard::guard,
-        handle::{borrow, into_handle},
+        handle::{Handle, into_handle},
         run::with_run,
     },
     runtime::memory,
@@ -38,37 +37,33 @@ extern "system" fn Java_io_kernwerk_SvmKernelMatrix_init<'l>(
 extern "system" fn Java_io_kernwerk_SvmKernelMatrix_productOf(
     env: EnvUnowned<'_>,
     _: JClass<'_>,
-    handle: jlong,
+    handle: Handle<'_, KernelMatrix>,
     i: jint,
     j: jint,
 ) -> jfloat {
-    // SAFETY: Java holds the handle for this call.
-    guard(env, |_| unsafe { borrow::<KernelMatrix>(handle) }?.product(unsigned(i, "i")?, unsigned(j, "j")?))
+    guard(env, |_| handle.get()?.product(unsigned(i, "i")?, unsigned(j, "j")?))
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_SvmKernelMatrix_diagonalOf<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, KernelMatrix>,
 ) -> JFloatArray<'l> {
-    // SAFETY: Java holds the handle for this call.
-    guard(env, |env| new_array(env, unsafe { borrow::<KernelMatrix>(handle) }?.diagonal()))
+    guard(env, |env| new_array(env, handle.get()?.diagonal()))
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_SvmKernelMatrix_allProductsOf<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, KernelMatrix>,
     rows: JIntArray<'l>,
     products: JFloatArray<'l>,
 ) {
     guard(env, |env| {
-        // SAFETY: Java holds the handle for this call.
-        let kernel = unsafe { borrow::<KernelMatrix>(handle) }?;
-        let rows: Vec<usize> =
-            vector(env, &rows, "rows")?.into_iter().map(|row| unsigned(row, "a row")).collect::<Result<_>>()?;
+        let kernel = handle.get()?;
+        let rows: Vec<usize> = try_collect(vector(env, &rows, "rows")?.into_iter().map(|row| unsigned(row, "a row")))?;
         let (room, needed) = (length(env, &products, "products")?, memory::area(rows.len(), kernel.rows())?);
         ensure!(room >= needed, InvalidArgument, "products has {room} elements, but needs {needed}");
         let mut values = memory::zeroed(needed)?;

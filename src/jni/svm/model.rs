@@ -15,9 +15,9 @@ use super::{
 use crate::{
     Result,
     jni::{
-        convert::{new_array, new_string, string, vector},
+        convert::{collect, new_array, new_joined_string, string, vector},
         guard::guard,
-        handle::{borrow, into_handle},
+        handle::{Handle, into_handle},
         run::with_run,
     },
     svm::{Model, Multiclass, Trained},
@@ -34,7 +34,7 @@ pub(super) fn new_model<'l>(env: &mut Env<'l>, model: &Model, trained: Option<&T
     ];
     let kernel = env.new_object(jni_str!("io/kernwerk/SvmKernel"), jni_sig!("(IDID)V"), &kernel)?;
     let (labels, rho) = (new_array(env, &parts.labels)?, new_array(env, &parts.rho)?);
-    let warnings = new_string(env, Some(&trained.map(|trained| trained.warnings.join("\n")).unwrap_or_default()))?;
+    let warnings = new_joined_string(env, trained.map_or(&[][..], |trained| &trained.warnings), "\n")?;
     let laplace_scale = parts.prob_a.first().copied().filter(|_| parts.task.is_regression());
     let fields = [
         JValue::Long(into_handle(model.clone())),
@@ -103,13 +103,12 @@ extern "system" fn Java_io_kernwerk_SvmModel_parse<'l>(
 extern "system" fn Java_io_kernwerk_SvmModel_write<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Model>,
     path: JString<'l>,
     run: JObject<'l>,
 ) {
     guard(env, |env| {
-        // SAFETY: Java holds the handle for this call.
-        let (model, path) = (unsafe { borrow::<Model>(handle) }?, string(env, &path, "path")?);
+        let (model, path) = (handle.get()?, string(env, &path, "path")?);
         with_run(env, &run, |run, _| model.save(Path::new(&path), run))
     });
 }
@@ -118,12 +117,11 @@ extern "system" fn Java_io_kernwerk_SvmModel_write<'l>(
 extern "system" fn Java_io_kernwerk_SvmModel_text<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Model>,
     run: JObject<'l>,
 ) -> JByteArray<'l> {
     guard(env, |env| {
-        // SAFETY: Java holds the handle for this call.
-        let text = with_run(env, &run, |run, _| Model::to_bytes(unsafe { borrow(handle) }?, run))?;
+        let text = with_run(env, &run, |run, _| Model::to_bytes(handle.get()?, run))?;
         new_array(env, bytemuck::cast_slice(&text))
     })
 }
@@ -132,43 +130,39 @@ extern "system" fn Java_io_kernwerk_SvmModel_text<'l>(
 extern "system" fn Java_io_kernwerk_SvmModel_vectors<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Model>,
 ) -> JObject<'l> {
-    // SAFETY: Java holds the handle for this call.
-    guard(env, |env| new_rows(env, &unsafe { borrow::<Model>(handle) }?.parts().vectors, None))
+    guard(env, |env| new_rows(env, &handle.get()?.parts().vectors, None))
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_SvmModel_coefficientsOf<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Model>,
 ) -> JDoubleArray<'l> {
-    // SAFETY: Java holds the handle for this call.
-    guard(env, |env| new_array(env, &unsafe { borrow::<Model>(handle) }?.parts().coefficients))
+    guard(env, |env| new_array(env, &handle.get()?.parts().coefficients))
 }
 
 /// Rows and vectors number fewer than 2^31.
 fn new_counts<'l>(env: &mut Env<'l>, counts: &[usize]) -> Result<JIntArray<'l>> {
-    new_array(env, &counts.iter().map(|&count| count as jint).collect::<Vec<_>>())
+    new_array(env, &collect(counts.iter().map(|&count| count as jint))?)
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_SvmModel_classSizesOf<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Model>,
 ) -> JIntArray<'l> {
-    // SAFETY: Java holds the handle for this call.
-    guard(env, |env| new_counts(env, &unsafe { borrow::<Model>(handle) }?.parts().class_sizes))
+    guard(env, |env| new_counts(env, &handle.get()?.parts().class_sizes))
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_SvmModel_trainingRowsOf<'l>(
     env: EnvUnowned<'l>,
     _: JClass<'l>,
-    handle: jlong,
+    handle: Handle<'_, Model>,
 ) -> JIntArray<'l> {
-    // SAFETY: Java holds the handle for this call.
-    guard(env, |env| new_counts(env, &unsafe { borrow::<Model>(handle) }?.parts().training_rows))
+    guard(env, |env| new_counts(env, &handle.get()?.parts().training_rows))
 }

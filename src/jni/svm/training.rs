@@ -10,12 +10,17 @@ use super::{fields::read_params, model::new_model, rows::Rows};
 use crate::{
     formats::libsvm::{grid_score, heat_map},
     jni::{
-        convert::{new_array, new_string, string, unsigned, vector},
+        convert::{
+            MAX_ESCAPE_BYTES, collect, expect_text, new_array, new_joined_string, new_string, string, unsigned, vector,
+        },
         guard::guard,
         run::with_run,
     },
     svm::{self, GridPoint},
 };
+
+/// An upper bound on a heat map's cell, with its tooltip and its labels.
+const SVG_BYTES_PER_POINT: usize = 1024;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_Svm_fit<'l>(
@@ -45,7 +50,7 @@ extern "system" fn Java_io_kernwerk_Svm_validate<'l>(
         let (rows, params, folds) = (Rows::copy(env, &rows)?, read_params(env, &params)?, unsigned(folds, "folds")?);
         let found = with_run(env, &run, |run, _| svm::cross_validate(&rows.problem()?, &params, folds, run))?;
         let predictions = new_array(env, &found.predictions)?;
-        let warnings = new_string(env, Some(&found.warnings.join("\n")))?;
+        let warnings = new_joined_string(env, &found.warnings, "\n")?;
         let fields = [
             JValue::Object(&predictions),
             JValue::Double(found.score.accuracy()),
@@ -76,12 +81,12 @@ extern "system" fn Java_io_kernwerk_Svm_search<'l>(
             (vector(env, &cs, "cs")?, vector(env, &gammas, "gammas")?, string(env, &title, "title")?);
         let grid =
             with_run(env, &run, |run, _| svm::grid_search(&rows.problem()?, &settings, &cs, &gammas, folds, run))?;
-        let mut column =
-            |value: &dyn Fn(&GridPoint) -> f64| new_array(env, &grid.points.iter().map(value).collect::<Vec<_>>());
+        let mut column = |value: &dyn Fn(&GridPoint) -> f64| new_array(env, &collect(grid.points.iter().map(value))?);
         let (cs, gammas) = (column(&|point| point.c)?, column(&|point| point.gamma)?);
         let scores = column(&|point| grid_score(point, settings.task))?;
+        expect_text(title.len() * MAX_ESCAPE_BYTES + grid.points.len() * SVG_BYTES_PER_POINT)?;
         let picture = new_string(env, Some(&heat_map(&grid, settings.task, &title)))?;
-        let warnings = new_string(env, Some(&grid.warnings.join("\n")))?;
+        let warnings = new_joined_string(env, &grid.warnings, "\n")?;
         let fields = [
             JValue::Object(&params),
             JValue::Object(&cs),

@@ -16,12 +16,13 @@ public final class BlockManifest implements AutoCloseable {
         NativeLibrary.load();
     }
 
-    /** Where an update gets its bytes. It is called on several threads at once. */
+    /** Where an update gets its bytes. It is called on the updating thread and on daemon threads, several at once. */
     @FunctionalInterface
     public interface Source {
         /**
          * Fills the start of {@code room} with a file's bytes from {@code offset} on, and returns how many those are. After
-         * an IOException it is asked again a few times; anything else that it throws stops the update.
+         * an IOException it is asked again a few times, and the last one is the cause of the update's failure. Anything else
+         * that it throws stops the update.
          */
         int read(String path, long offset, byte[] room) throws IOException;
     }
@@ -104,30 +105,6 @@ public final class BlockManifest implements AutoCloseable {
         }
     }
 
-    /** Carries what a source throws past the native frames. */
-    private static final class Fetcher {
-        private final Source source;
-        private volatile IOException passing;
-        private volatile Throwable fatal;
-
-        Fetcher(Source source) {
-            this.source = Objects.requireNonNull(source, "source");
-        }
-
-        /** Called by the native library. */
-        int fetch(String path, long offset, byte[] room) {
-            try {
-                return Math.max(-1, source.read(path, offset, room));
-            } catch (IOException failure) {
-                passing = failure;
-                return -1;
-            } catch (Throwable failure) {
-                fatal = failure;
-                return -2;
-            }
-        }
-    }
-
     private final NativeHandle handle;
     private final List<Signature> files = new ArrayList<>();
     private final List<String> unreadable = new ArrayList<>();
@@ -191,20 +168,11 @@ public final class BlockManifest implements AutoCloseable {
      * After a failure the next call reuses what has arrived.
      */
     public long update(Path destination, Source source, int jobs, RunOptions run) {
-        Fetcher fetcher = new Fetcher(source);
+        BlockFetcher fetcher = new BlockFetcher(source);
         try {
             return handle.call(address -> bringUp(address, destination.toString(), fetcher, jobs, run));
         } catch (RuntimeException failure) {
-            if (fetcher.fatal instanceof RuntimeException) {
-                throw (RuntimeException) fetcher.fatal;
-            }
-            if (fetcher.fatal instanceof Error) {
-                throw (Error) fetcher.fatal;
-            }
-            if (fetcher.fatal != null || fetcher.passing != null) {
-                failure.addSuppressed(fetcher.fatal != null ? fetcher.fatal : fetcher.passing);
-            }
-            throw failure;
+            throw fetcher.explain(failure);
         }
     }
 
@@ -235,5 +203,5 @@ public final class BlockManifest implements AutoCloseable {
 
     private static native long[] find(long address, int index, String path, byte[] bytes, RunOptions run);
 
-    private static native long bringUp(long address, String destination, Fetcher fetcher, int jobs, RunOptions run);
+    private static native long bringUp(long address, String destination, BlockFetcher fetcher, int jobs, RunOptions run);
 }

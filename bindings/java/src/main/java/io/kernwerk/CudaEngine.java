@@ -15,7 +15,8 @@ public final class CudaEngine {
     private static List<CudaEngine> engines = List.of();
     private static String whyNot = "CudaEngine.init() has not been called";
     private static int turn;
-    private static boolean hooked;
+    /** Registered only while engines run, since a shutdown hook keeps its class loader from being collected. */
+    private static Thread shutdownHook;
 
     private final GpuInfo device;
     private final RunOptions run;
@@ -50,9 +51,9 @@ public final class CudaEngine {
                     whyNot = failure.getMessage();
                 }
             }
-            if (!hooked) {
-                Runtime.getRuntime().addShutdownHook(new Thread(CudaEngine::stop, "kernwerk-stop"));
-                hooked = true;
+            if (!started.isEmpty()) {
+                shutdownHook = new Thread(CudaEngine::stop, "kernwerk-stop");
+                Runtime.getRuntime().addShutdownHook(shutdownHook);
             }
         } catch (LinkageError | IllegalStateException failure) {
             whyNot = failure.toString();
@@ -106,8 +107,21 @@ public final class CudaEngine {
             ended = engines;
             engines = List.of();
             whyNot = ended.isEmpty() ? whyNot : "the engines have been stopped";
+            removeShutdownHook();
         }
         ended.forEach(engine -> engine.openFields(true).forEach(Field::close));
+    }
+
+    private static void removeShutdownHook() {
+        if (shutdownHook == null) {
+            return;
+        }
+        try {
+            Runtime.getRuntime().removeShutdownHook(shutdownHook);
+        } catch (IllegalStateException shuttingDown) {
+            // The hooks are running already.
+        }
+        shutdownHook = null;
     }
 
     /** Returns its GPU's properties. */

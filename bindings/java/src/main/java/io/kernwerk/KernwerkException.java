@@ -42,6 +42,11 @@ public final class KernwerkException extends RuntimeException {
         this.kind = kind;
     }
 
+    KernwerkException(Kind kind, String message, Throwable cause) {
+        super(message, cause);
+        this.kind = kind;
+    }
+
     /** Returns what went wrong. */
     public Kind kind() {
         return kind;

@@ -3,8 +3,6 @@ package io.kernwerk;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -17,27 +15,43 @@ final class NativeLibrary {
     private static final String PATH_PROPERTY = "kernwerk.library";
     private static final String FOLDER_PROPERTY = "kernwerk.tmpdir";
     private static final String FILE_NAME = System.mapLibraryName("kernwerk");
-    private static final int ABI_VERSION = 1;
+    /** Counts the releases from 1, since two may have the same version. The native library looks for this name. */
+    private static final int RELEASE = 2;
 
     private static boolean loaded;
+    private static boolean packed;
 
     private NativeLibrary() {}
 
     static synchronized void load() {
-        if (loaded) {
-            return;
+        if (!loaded) {
+            loadFile();
+            loaded = true;
         }
+        // The natives are private to a release, so another's may take other arguments.
+        int libraryRelease = abiVersion();
+        if (libraryRelease != RELEASE) {
+            throw new UnsatisfiedLinkError("Kernwerk's jar is of release " + RELEASE
+                    + ", but its native library is of release " + libraryRelease
+                    + "; use the jar and the library of one release, and check -D" + PATH_PROPERTY
+                    + " and java.library.path");
+        }
+    }
+
+    /** Returns whether the library is the jar's copy, which no other code in the process is using. */
+    static synchronized boolean isPacked() {
+        return packed;
+    }
+
+    private static void loadFile() {
         String path = System.getProperty(PATH_PROPERTY);
         if (path != null) {
             loadInstalled(() -> System.load(new File(path).getAbsolutePath()));
-        } else if (!loadPacked()) {
+        } else if (loadPacked()) {
+            packed = true;
+        } else {
             loadInstalled(() -> System.loadLibrary("kernwerk"));
         }
-        if (abiVersion() != ABI_VERSION) {
-            throw new UnsatisfiedLinkError(
-                    "libkernwerk has ABI version " + abiVersion() + ", and these classes need " + ABI_VERSION);
-        }
-        loaded = true;
     }
 
     private static void loadInstalled(Runnable loader) {
@@ -48,26 +62,13 @@ final class NativeLibrary {
         }
     }
 
-    /** Each class loader gets a file of its own, since a JVM lets only one of them load a given file. */
     private static boolean loadPacked() {
         String folder = System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir"));
-        try (InputStream packed = NativeLibrary.class.getResourceAsStream(platform() + "/" + FILE_NAME)) {
-            if (packed == null) {
+        try (InputStream bytes = NativeLibrary.class.getResourceAsStream(platform() + "/" + FILE_NAME)) {
+            if (bytes == null) {
                 return false;
             }
-            // Writing into the new file, not replacing it, keeps it private to this user.
-            Path copy = Files.createTempFile(Path.of(folder).toAbsolutePath(), "kernwerk-", "-" + FILE_NAME);
-            try {
-                try (OutputStream output = Files.newOutputStream(copy)) {
-                    packed.transferTo(output);
-                }
-                System.load(copy.toString());
-            } finally {
-                // Windows keeps a loaded file.
-                if (!copy.toFile().delete()) {
-                    copy.toFile().deleteOnExit();
-                }
-            }
+            PackedLibrary.load(bytes, Path.of(folder).toAbsolutePath(), FILE_NAME);
             return true;
         } catch (IOException | InvalidPathException | UnsatisfiedLinkError cause) {
             throw failure("through the folder " + folder + "; set -D" + FOLDER_PROPERTY
@@ -86,5 +87,6 @@ final class NativeLibrary {
         return error;
     }
 
+    /** Returns the library's release. Every release has this native, under this name. */
     private static native int abiVersion();
 }

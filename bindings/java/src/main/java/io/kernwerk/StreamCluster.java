@@ -13,6 +13,10 @@ import java.util.Objects;
 public final class StreamCluster {
     static {
         NativeLibrary.load();
+        // A class loader that had this copy of the library before may have left its points with pgain.
+        if (NativeLibrary.isPacked()) {
+            release();
+        }
     }
 
     private StreamCluster() {}
