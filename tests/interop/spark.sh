@@ -35,6 +35,10 @@ export SPARK_LOCAL_IP=127.0.0.1 SPARK_LOCAL_HOSTNAME=127.0.0.1 SPARK_LOCAL_DIRS=
 mkdir -p "$SPARK_HOME/jars" "$work/tmp"
 tr : '\0' < "$module/target/cluster.classpath" | xargs -0 ln -s -t "$SPARK_HOME/jars"
 
+mkdir "$work/driver"
+cc -shared -fPIC tests/driver/libcuda.c -o "$work/driver/libcuda.so.1"
+ln -s libcuda.so.1 "$work/driver/libcuda.so"
+
 # Runs a JVM in a process group of its own, so that a worker's executors end with it.
 start() {
     local log=$work/$1.log
@@ -73,6 +77,7 @@ submit() {
     local class=$1 serializer=$2
     shift 2
     start "$class" "${quick[@]}" -Dkernwerk.library="$library" -Dfixtures="$module/src/test/fixtures" \
+        -DstandInDriver="$work/driver" \
         --add-opens=java.base/{java.lang,java.lang.invoke,java.net,java.nio,java.util,sun.nio.ch}=ALL-UNNAMED \
         org.apache.spark.deploy.SparkSubmit --master "$master" --class "$class" \
         --jars "$PWD/bindings/java/target/kernwerk-$version.jar,$module/target/kernwerk-spark-$version.jar" \

@@ -3,14 +3,15 @@ package io.kernwerk.spark;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Row;
 
 /** A model in native memory, for the length of one task. */
 interface BatchPredictor extends AutoCloseable {
     /** The values that a vector takes up in a batch. */
     int valuesIn(Vector vector);
 
-    /** A value of the prediction column for each vector. */
-    List<?> predict(List<Vector> vectors);
+    /** For each vector, the values of the columns that the model adds. */
+    List<Row> predict(List<Vector> vectors);
 
     @Override
     void close();

@@ -12,6 +12,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** Checks columns and their values, with errors that name the column. */
 final class Columns {
+    static final String DEFAULT_PREDICTION = "prediction";
+
     private Columns() {}
 
     /** The column of exactly this name, in which a dot is no separator. */

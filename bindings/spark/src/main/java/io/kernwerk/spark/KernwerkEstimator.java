@@ -33,7 +33,7 @@ public abstract class KernwerkEstimator<E extends KernwerkEstimator<E, M>, M ext
         weightCol = new Param<>(uid, "weightCol", "the column of weights, or empty for none");
         seed = new LongParam(uid, "seed", "the seed of all random choices");
         setDefault(featuresCol, "features");
-        setDefault(predictionCol, "prediction");
+        setDefault(predictionCol, Columns.DEFAULT_PREDICTION);
         setDefault(weightCol, "");
         setDefault(seed, 1L);
     }

@@ -70,7 +70,7 @@ public final class KernwerkKMeansModel extends KernwerkModel<KernwerkKMeansModel
     }
 
     @Override
-    BatchPredictor.Source source() {
+    BatchPredictor.Source source(int addedColumns) {
         return centres;
     }
 

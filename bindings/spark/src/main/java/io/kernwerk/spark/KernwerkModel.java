@@ -78,7 +78,8 @@ public abstract class KernwerkModel<M extends KernwerkModel<M>> extends Model<M>
     @Override
     public Dataset<Row> transform(Dataset<?> dataset) {
         StructType schema = transformSchema(dataset.schema());
-        Broadcast<BatchPredictor.Source> source = Jobs.context(dataset.sparkSession()).broadcast(source());
+        int addedColumns = schema.size() - dataset.schema().size();
+        Broadcast<BatchPredictor.Source> source = Jobs.context(dataset.sparkSession()).broadcast(source(addedColumns));
         String name = getFeaturesCol();
         return new Prediction(source, name, schema.fieldIndex(name), numFeatures).applyTo(dataset.toDF(), schema);
     }
@@ -88,7 +89,8 @@ public abstract class KernwerkModel<M extends KernwerkModel<M>> extends Model<M>
         return copyValues(twin(), extra).setParent(parent());
     }
 
-    abstract BatchPredictor.Source source();
+    /** The predictor that fills this many columns, which {@link #transformSchema} has added. */
+    abstract BatchPredictor.Source source(int addedColumns);
 
     abstract DataType predictionType();
 
@@ -97,7 +99,7 @@ public abstract class KernwerkModel<M extends KernwerkModel<M>> extends Model<M>
 
     abstract M self();
 
-    private M with(Param<String> param, String value) {
+    M with(Param<String> param, String value) {
         set(param, value);
         return self();
     }

@@ -6,10 +6,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kernwerk.SvmModel;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWriter;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 
 /** What {@link KernwerkSvc} or {@link KernwerkSvr} trained. It predicts a row's class, or its regression output. */
 public final class KernwerkSvmModel extends KernwerkModel<KernwerkSvmModel> {
@@ -19,6 +21,7 @@ public final class KernwerkSvmModel extends KernwerkModel<KernwerkSvmModel> {
     private final double cost;
     private final double gamma;
     private final SvmGridPoint[] gridPoints;
+    private final Param<String> rawPredictionCol;
 
     KernwerkSvmModel(String uid, int numFeatures, SvmFile file, double cost, double gamma, SvmGridPoint[] gridPoints) {
         super(uid, numFeatures);
@@ -26,6 +29,8 @@ public final class KernwerkSvmModel extends KernwerkModel<KernwerkSvmModel> {
         this.cost = cost;
         this.gamma = gamma;
         this.gridPoints = gridPoints;
+        rawPredictionCol = RawPredictionColumn.newParam(uid);
+        setDefault(rawPredictionCol, RawPredictionColumn.NONE);
     }
 
     /** Returns a reader of saved models. */
@@ -64,6 +69,29 @@ public final class KernwerkSvmModel extends KernwerkModel<KernwerkSvmModel> {
         return SvmModel.fromBytes(file.bytes());
     }
 
+    /** A classifier's column of scores; see {@link KernwerkSvc#rawPredictionCol()}. It starts as the estimator's. */
+    public Param<String> rawPredictionCol() {
+        return rawPredictionCol;
+    }
+
+    /** Returns the value of {@link #rawPredictionCol()}. */
+    public String getRawPredictionCol() {
+        return getOrDefault(rawPredictionCol);
+    }
+
+    /** Sets {@link #rawPredictionCol()}. */
+    public KernwerkSvmModel setRawPredictionCol(String value) {
+        return with(rawPredictionCol, value);
+    }
+
+    @Override
+    public StructType transformSchema(StructType schema) {
+        if (!getRawPredictionCol().equals(RawPredictionColumn.NONE) && !file.classifies()) {
+            throw Columns.error(getRawPredictionCol(), "is set as rawPredictionCol, but a regression has no classes");
+        }
+        return RawPredictionColumn.addTo(super.transformSchema(schema), this, rawPredictionCol, getPredictionCol());
+    }
+
     @Override
     public MLWriter write() {
         ObjectNode facts = StageFiles.newFacts().put("numFeatures", numFeatures());
@@ -76,8 +104,8 @@ public final class KernwerkSvmModel extends KernwerkModel<KernwerkSvmModel> {
     }
 
     @Override
-    BatchPredictor.Source source() {
-        return file;
+    BatchPredictor.Source source(int addedColumns) {
+        return addedColumns == 1 ? file : new SvmScorer.Source(file);
     }
 
     @Override

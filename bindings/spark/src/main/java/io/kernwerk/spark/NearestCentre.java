@@ -4,6 +4,8 @@ import io.kernwerk.Clusterer;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 
 /** Finds the nearest of given centres, on the task's device. */
 final class NearestCentre implements BatchPredictor {
@@ -37,8 +39,8 @@ final class NearestCentre implements BatchPredictor {
     }
 
     @Override
-    public List<Integer> predict(List<Vector> vectors) {
-        return Arrays.stream(assign(PointBlock.flatten(vectors, dim))).boxed().toList();
+    public List<Row> predict(List<Vector> vectors) {
+        return Arrays.stream(assign(PointBlock.flatten(vectors, dim))).mapToObj(RowFactory::create).toList();
     }
 
     @Override

@@ -17,7 +17,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
 
-/** Appends a prediction to each row of a partition. The features have this name and position. */
+/** Appends a model's columns to each row of a partition. The features have this name and position. */
 record Prediction(Broadcast<BatchPredictor.Source> model, String name, int position, int featureCount)
         implements MapPartitionsFunction<Row, Row> {
     Dataset<Row> applyTo(Dataset<Row> rows, StructType result) {
@@ -46,15 +46,15 @@ record Prediction(Broadcast<BatchPredictor.Source> model, String name, int posit
     }
 
     private List<Row> extend(List<Row> batch, BatchPredictor predictor) {
-        Iterator<?> predictions =
+        Iterator<Row> predictions =
                 predictor.predict(batch.stream().map(row -> (Vector) row.get(position)).toList()).iterator();
         List<Row> extended = new ArrayList<>(batch.size());
         for (Row row : batch) {
-            Object[] values = new Object[row.size() + 1];
-            for (int column = 0; column < row.size(); column++) {
-                values[column] = row.get(column);
+            Row added = predictions.next();
+            Object[] values = new Object[row.size() + added.size()];
+            for (int column = 0; column < values.length; column++) {
+                values[column] = column < row.size() ? row.get(column) : added.get(column - row.size());
             }
-            values[row.size()] = predictions.next();
             extended.add(RowFactory.create(values));
         }
         return extended;

@@ -4,13 +4,25 @@ import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import io.kernwerk.SvmEvaluator;
 import io.kernwerk.SvmModel;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 
 /** A support vector machine as the bytes of its model file. */
 @DefaultSerializer(JavaSerializer.class)
 record SvmFile(byte[] bytes) implements BatchPredictor.Source {
+    /** The line that names the task is the first or the second, and ends within this many bytes. */
+    private static final int TASK_LINE_END = 64;
+
+    /** Reads the header alone, so that the driver needs no native library. */
+    boolean classifies() {
+        String start = new String(bytes, 0, Math.min(bytes.length, TASK_LINE_END), StandardCharsets.US_ASCII);
+        return start.contains("svm_type c_svc\n");
+    }
+
     @Override
     public BatchPredictor open() {
         try (SvmModel model = SvmModel.fromBytes(bytes)) {
@@ -25,8 +37,9 @@ record SvmFile(byte[] bytes) implements BatchPredictor.Source {
         }
 
         @Override
-        public List<Double> predict(List<Vector> vectors) {
-            return Arrays.stream(engine.predict(SparseRows.of(vectors).forEngine())).boxed().toList();
+        public List<Row> predict(List<Vector> vectors) {
+            double[] predictions = engine.predict(SparseRows.of(vectors).forEngine());
+            return Arrays.stream(predictions).mapToObj(RowFactory::create).toList();
         }
 
         @Override

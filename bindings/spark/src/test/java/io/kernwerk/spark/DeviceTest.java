@@ -3,12 +3,12 @@ package io.kernwerk.spark;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
+import io.kernwerk.Field;
 import io.kernwerk.Kernwerk;
 import io.kernwerk.KernwerkException;
 import io.kernwerk.NQueens;
 import io.kernwerk.RunOptions;
 import java.io.File;
-import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +69,27 @@ class DeviceTest {
         }
     }
 
+    /** The stand-in driver shows cards of 1 GiB. */
+    @Test
+    @Order(Order.DEFAULT + 1)
+    void tasksThatShareAGpuAreCappedByTheirShare() {
+        SparkSession spark = Cluster.spark(Map.of("spark.executor.resource.gpu.amount", "1",
+                "spark.task.resource.gpu.amount", "0.25", "spark.cores.max", "1", "spark.task.maxFailures", "1",
+                "spark.executorEnv.LD_LIBRARY_PATH", System.getProperty("standInDriver"),
+                "spark.executorEnv.MOCK_GPUS", "63"));
+        List<Object> limits =
+                Jobs.numbers(spark, 1, 1).map(only -> field(KernwerkTask.runOptions(), "memoryLimit")).collect();
+        assertEquals(List.of(256L << 20), limits);
+
+        // Two arrays of 256 MiB would fit the card.
+        Throwable refusal = Cluster.rootCause(() -> Jobs.numbers(spark, 1, 1).foreach(only -> {
+            try (Field field = new Field(new Field.Options(8192, 8192), KernwerkTask.runOptions())) {
+                field.synchronize();
+            }
+        }));
+        assertEquals(KernwerkException.Kind.OUT_OF_MEMORY, assertInstanceOf(KernwerkException.class, refusal).kind());
+    }
+
     @Test
     void misuseIsExplained() {
         Cluster.assertRefused("not running a Spark task", KernwerkTask::runOptions);
@@ -76,11 +97,14 @@ class DeviceTest {
                 () -> KernwerkTask.deviceOf(new ResourceInformation("gpu", new String[] {"GPU-5e1f"})));
     }
 
-    /** Reads the fields that the native library reads. */
     private static String describe(RunOptions run) throws ReflectiveOperationException {
-        Field device = RunOptions.class.getDeclaredField("device");
-        Field threads = RunOptions.class.getDeclaredField("threads");
-        Field.setAccessible(new Field[] {device, threads}, true);
-        return device.get(run) + " with " + threads.get(run) + " threads";
+        return field(run, "device") + " with " + field(run, "threads") + " threads";
+    }
+
+    /** Reads a field that the native library reads. */
+    private static Object field(RunOptions run, String name) throws ReflectiveOperationException {
+        var field = RunOptions.class.getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(run);
     }
 }

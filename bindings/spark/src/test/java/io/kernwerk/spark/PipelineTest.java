@@ -66,7 +66,7 @@ class PipelineTest {
         Dataset<Row> predicted = model.transform(frame);
         assertEquals(model.transformSchema(frame.schema()), predicted.schema());
         assertEquals(note, predicted.schema().apply("weight").metadata());
-        assertEquals(frame.collectAsList(), predicted.drop("prediction").collectAsList());
+        assertEquals(frame.collectAsList(), predicted.drop("prediction", "rawPrediction").collectAsList());
         assertEquals(5, predicted.where("label = 5").first().<Double>getAs("prediction"));
     }
 }
