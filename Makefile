@@ -9,7 +9,7 @@ RELEASE := $(abspath $(or $(CARGO_TARGET_DIR),target))/release
 LIBRARY := $(RELEASE)/libkernwerk.so
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-include make/tools.mk make/generated.mk make/languages.mk make/package.mk
+include make/tools.mk make/generated.mk make/languages.mk make/package.mk make/releases.mk
 
 .PHONY: build libsvm demo test test-rust test-abi lint test-interop bench gpu-bundle clean
 

@@ -36,3 +36,16 @@ export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE := 1
 export DOTNET_GENERATE_ASPNET_CERTIFICATE := false
 export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT := 1
 DOTNET := $(DOTNET_ROOT)/dotnet
+
+API_TOOLS := $(TOOLS)/japicmp/installed $(TOOLS)/semver-checks/installed
+
+$(TOOLS)/japicmp/installed: | $(JAVA_TOOLS)
+	$(MVN) --quiet org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy -Dmdep.stripVersion -DoutputDirectory=$(@D) \
+		-Dartifact=com.github.siom79.japicmp:japicmp:0.26.1:jar:jar-with-dependencies
+	touch $@
+
+# It must know the format of this compiler's rustdoc JSON. It runs for seconds, so optimising it would not pay.
+$(TOOLS)/semver-checks/installed:
+	CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 \
+		cargo install --quiet --locked --root $(@D) cargo-semver-checks@0.51.0
+	touch $@

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# The C ABI has not broken since the baseline. With RECORD=1, it becomes the baseline.
+# The C ABI still serves the callers of every release.
 set -euo pipefail
 source tests/interop/debian.bash
 abigail=$KERNWERK_TOOLS/abigail
-unpack_debian "$abigail" abigail-tools '^libabigail[0-9]+$' '^libdw1' '^libelf1' ||
-    { echo "skipped: abidiff, for want of Debian's package"; exit 0; }
+unpack_debian "$abigail" abigail-tools '^libabigail[0-9]+$' '^libdw1' '^libelf1'
 export PATH=$abigail/usr/bin:$PATH LD_LIBRARY_PATH=$abigail/usr/lib/x86_64-linux-gnu
-python3 tests/abi/compare.py ${RECORD:+--record}
+for release in $KERNWERK_RELEASED; do
+    python3 tests/abi/compare.py "$release" "$KERNWERK_RELEASE/libkernwerk.so"
+done

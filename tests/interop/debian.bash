@@ -1,13 +1,14 @@
-# unpack_debian FOLDER PACKAGE...: unpacks Debian packages there once, without root. Fails where there is no apt.
+source tests/interop/missing.bash
+
+# unpack_debian FOLDER PACKAGE...: unpacks Debian packages there once, without root. If it cannot, they are `missing`.
 unpack_debian() {
-    local folder=$1
+    local folder=$1 package
     shift
     [ -e "$folder/unpacked" ] && return
-    command -v apt-get > /dev/null || return
     mkdir -p "$folder/lists/partial" "$folder/cache"
     local apt=(apt-get -qq -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache")
-    (cd "$folder" && "${apt[@]}" update && "${apt[@]}" download "$@") || return
-    for package in "$folder"/*.deb; do dpkg-deb --extract "$package" "$folder"; done
+    (cd "$folder" && "${apt[@]}" update && "${apt[@]}" download "$@") || missing "Debian's package $1"
+    for package in "$folder"/*.deb; do dpkg-deb --extract "$package" "$folder" || exit; done
     rm -r "$folder/lists" "$folder/cache" "$folder"/*.deb
     touch "$folder/unpacked"
 }

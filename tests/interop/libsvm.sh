@@ -10,7 +10,7 @@ python=$(peer_python libsvm libsvm-official==3.37.0)
 "$python" tests/interop/libsvm/compare.py "$ours" "$KERNWERK_RELEASE/kernwerk"
 
 source tests/interop/debian.bash
-unpack_debian "$peer/debian" libsvm-tools libsvm3 || { echo "skipped: Debian's svm-train, for want of its package"; exit 0; }
+unpack_debian "$peer/debian" libsvm-tools libsvm3
 tools=$peer/debian/usr/bin
 theirs=$(dirname "$(find "$peer/debian" -name libsvm.so.3)")
 work=$(mktemp -d)
