@@ -1,6 +1,7 @@
 """install_tool.py NAME FOLDER: installs one of the pinned build tools from conda-forge, without root."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -26,3 +27,5 @@ if __name__ == "__main__":
     if len(sys.argv) != 3 or sys.argv[1] not in PINS:
         sys.exit(f"{__doc__}\nNAME is one of {', '.join(PINS)}")
     asyncio.run(install_tool(sys.argv[1], Path(sys.argv[2])))
+    # Rattler's threads can crash the interpreter while it shuts down.
+    os._exit(0)
