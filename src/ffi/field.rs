@@ -208,7 +208,7 @@ pub unsafe extern "C" fn kw_field_step_all(
     guard(|| unsafe {
         let fields = arguments::slice(fields, count, "fields")?;
         let fields = memory::try_collect(fields.iter().map(|&field| Ok(&arguments::reference(field, "a field")?.0)))?;
-        with_run(run, |run| Field::step_shared(&fields, |_, field| field.begin_steps(steps, run)))
+        with_run(run, |run| Field::step_shared(&fields, steps, run))
     })
 }
 

@@ -18,8 +18,6 @@ mod cpu;
 mod cuda;
 mod rules;
 
-use std::borrow::BorrowMut;
-
 use cells::Cells;
 use cuda::CudaField;
 use rules::{Change, Grid, Lane, Rates};
@@ -247,16 +245,13 @@ impl Field {
         fields.iter_mut().map(|field| field.wait()).fold(outcome, Result::and)
     }
 
-    /// Like [`step_all`](Self::step_all) for fields that threads share. `begin` starts the steps of the field at a position.
+    /// Like [`step_all`](Self::step_all) for fields that threads share.
     ///
     /// All stay locked until the last has been waited for, since until then a GPU may be writing to attached cells.
-    pub(crate) fn step_shared<T: BorrowMut<Self>>(
-        fields: &[&Exclusive<T>],
-        mut begin: impl FnMut(usize, &mut Self) -> Result<()>,
-    ) -> Result<()> {
+    pub(crate) fn step_shared(fields: &[&Exclusive<Self>], count: u64, run: &Run) -> Result<()> {
         let mut turns = Turns::take(fields)?;
-        let outcome = fields.iter().enumerate().try_for_each(|(at, field)| begin(at, turns.of(field).borrow_mut()));
-        fields.iter().map(|field| turns.of(field).borrow_mut().wait()).fold(outcome, Result::and)
+        let outcome = fields.iter().try_for_each(|field| turns.of(field).begin_steps(count, run));
+        fields.iter().map(|field| turns.of(field).wait()).fold(outcome, Result::and)
     }
 
     /// Waits until the queued steps are done.

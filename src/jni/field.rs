@@ -1,6 +1,6 @@
 //! The natives of `io.kernwerk.Field`.
 
-use std::ptr::NonNull;
+use std::{mem, ptr::NonNull};
 
 use jni::{
     Env, EnvUnowned,
@@ -34,10 +34,17 @@ struct Held {
     /// Keeps attached cells alive until the field has been dropped.
     buffer: Option<Global<JByteBuffer<'static>>>,
     batch: Batch,
+    /// Steps have begun and nothing has waited for them, so a GPU may be writing to the attached cells.
+    is_stepping: bool,
 }
 
 fn with_field<T>(handle: Handle<'_, Exclusive<Held>>, job: impl FnOnce(&mut Held) -> Result<T>) -> Result<T> {
-    handle.get()?.with(job)
+    handle.get()?.with(|held| {
+        if mem::take(&mut held.is_stepping) {
+            held.field.wait()?;
+        }
+        job(held)
+    })
 }
 
 fn check_room<T: TypeArray>(env: &Env<'_>, array: &JPrimitiveArray<'_, T>, count: usize) -> Result<()> {
@@ -74,7 +81,7 @@ extern "system" fn Java_io_kernwerk_Field_create<'l>(
             Options::new(unsigned(width, "the width")?, unsigned(height, "the height")?).edges(edges.try_into()?);
         let options = options.neighbours(unsigned(neighbours, "the number of neighbours")?).walls(walls);
         let field = with_run(env, &run, |run, _| Field::new(&options, run))?;
-        Ok(into_handle(Exclusive::new(Held { field, buffer: None, batch: Batch::default() })))
+        Ok(into_handle(Exclusive::new(Held { field, buffer: None, batch: Batch::default(), is_stepping: false })))
     })
 }
 
@@ -102,9 +109,12 @@ extern "system" fn Java_io_kernwerk_Field_advance(
     guard(env, |env| {
         let steps = unsigned(steps, "steps")?;
         with_progress(env, &run, Run::new(), |run, _| {
-            with_field(handle, |Held { field, .. }| match how {
+            with_field(handle, |Held { field, is_stepping, .. }| match how {
                 0 => field.step(steps, run),
-                1 => field.begin_steps(steps, run),
+                1 => {
+                    *is_stepping = true;
+                    field.begin_steps(steps, run)
+                }
                 _ => field.wait(),
             })
         })
