@@ -10,7 +10,7 @@ use jni::{
 
 use super::{
     attach::with_daemon_thread,
-    convert::{collect, new_array, new_string, optional_string, string, unsigned, vector},
+    convert::{new_array, new_string, optional_string, string, unsigned, vector},
     guard::guard,
     handle::{Handle, into_handle},
     run::with_run,
@@ -19,6 +19,7 @@ use crate::{
     Error, Result,
     blocks::{Manifest, Signature},
     error::error,
+    runtime::memory,
 };
 
 fn signature(manifest: &Manifest, index: jint) -> Result<&Signature> {
@@ -26,7 +27,7 @@ fn signature(manifest: &Manifest, index: jint) -> Result<&Signature> {
 }
 
 fn places<'l>(env: &mut Env<'l>, found: Vec<Option<u64>>) -> Result<JLongArray<'l>> {
-    new_array(env, &collect(found.into_iter().map(|place| place.map_or(-1, |place| place as i64)))?)
+    new_array(env, &memory::collect(found.into_iter().map(|place| place.map_or(-1, |place| place as i64)))?)
 }
 
 /// Signs `path` or, if that is null, `bytes`.

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What one byte of a caller's text may become where it is quoted, as in `&quot;` or `\u{7f}`.
-pub(super) const MAX_ESCAPE_BYTES: usize = 6;
+const MAX_ESCAPE_BYTES: usize = 6;
 
 /// A size, count or index, which Java cannot declare unsigned.
 pub(super) fn unsigned<T: TryFrom<i64>>(value: impl Into<i64>, name: &str) -> Result<T> {
@@ -55,26 +55,12 @@ pub(super) fn new_joined_string<'local>(
 }
 
 /// Fails unless there is memory for a text of `bytes`, since the functions that convert and quote it cannot fail.
-pub(super) fn expect_text(bytes: usize) -> Result<()> {
+fn expect_text(bytes: usize) -> Result<()> {
     /// Shorter texts count as allocations of a fixed size.
     const LONG_TEXT_BYTES: usize = 1 << 14;
     /// The text itself, another encoding of it, and messages that quote it, each in a buffer that grows by doubling.
     const COPIES: usize = 8;
     if bytes < LONG_TEXT_BYTES { Ok(()) } else { memory::expect(bytes.saturating_mul(COPIES)) }
-}
-
-/// Like [`Iterator::collect`], but a lack of memory is an error.
-pub(super) fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
-    try_collect(values.map(Ok))
-}
-
-/// Like [`collect`], and stops at the first error.
-pub(super) fn try_collect<T>(values: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let mut collected = memory::with_capacity(values.len())?;
-    for value in values {
-        collected.push(value?);
-    }
-    Ok(collected)
 }
 
 pub(super) fn length<T: TypeArray>(env: &Env<'_>, array: &JPrimitiveArray<'_, T>, name: &str) -> Result<usize> {

@@ -9,7 +9,7 @@ use jni::{
 };
 
 use super::{
-    convert::{new_array, optional_string, try_collect, unsigned, vector},
+    convert::{new_array, optional_string, unsigned, vector},
     guard::guard,
     run::with_run,
 };
@@ -22,7 +22,7 @@ use crate::{
 /// Rows and columns, in turn.
 fn queens(env: &Env<'_>, given: &JIntArray<'_>) -> Result<Vec<(u32, u32)>> {
     let square = |&[row, column]: &[i32; 2]| Ok((unsigned(row, "a row")?, unsigned(column, "a column")?));
-    try_collect(vector(env, given, "given")?.as_chunks().0.iter().map(square))
+    memory::try_collect(vector(env, given, "given")?.as_chunks().0.iter().map(square))
 }
 
 /// The names have commas between them.

@@ -9,7 +9,7 @@ use jni::{
 };
 
 use super::{
-    convert::{collect, fill, length, new_array, string, unsigned, vector},
+    convert::{fill, length, new_array, string, unsigned, vector},
     guard::guard,
     run::with_run,
 };
@@ -189,7 +189,7 @@ extern "system" fn Java_io_kernwerk_StreamCluster_gain<'l>(
         }
         let (mut centre_count, mut ranks) =
             (vector(env, &numcenters, "numcenters")?, vector(env, &center_table, "centerTable")?);
-        let mut is_centre = collect(vector(env, &is_center, "isCenter")?.into_iter().map(u8::from))?;
+        let mut is_centre = memory::collect(vector(env, &is_center, "isCenter")?.into_iter().map(u8::from))?;
         let mut switches = memory::zeroed(count)?;
         let proposal = Proposal {
             candidate: x,
@@ -204,12 +204,12 @@ extern "system" fn Java_io_kernwerk_StreamCluster_gain<'l>(
         };
         let saving = global::try_opening(proposal, &mut timings)?;
 
-        let flags = |bytes: &[u8]| collect(bytes.iter().map(|&byte| byte != 0));
+        let flags = |bytes: &[u8]| memory::collect(bytes.iter().map(|&byte| byte != 0));
         // Java's arrays change only after the last allocation, so that a failure leaves them consistent.
         let switches = flags(&switches)?;
         if saving.is_sign_positive() {
-            let new_centres = collect(clients.iter().map(Client::centre))?;
-            let new_costs = collect(clients.iter().map(Client::cost))?;
+            let new_centres = memory::collect(clients.iter().map(Client::centre))?;
+            let new_costs = memory::collect(clients.iter().map(Client::cost))?;
             let is_centre = flags(&is_centre)?;
             fill(env, &assign, &new_centres, "assign")?;
             fill(env, &costs, &new_costs, "costs")?;

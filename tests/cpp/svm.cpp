@@ -147,6 +147,17 @@ TEST_BOTH(svm_weights_and_tasks_reach_the_solver) {
     CHECK(near(svm::evaluator(svm::train(two_points(), params, on.run()), on.run()).predict(svm::row::dense(point)), 1.5, 1e-4));
 }
 
+TEST_BOTH(svm_a_hard_margin_model_without_its_last_line_end_is_read_with_a_warning) {
+    auto params = linear();
+    params.c = INFINITY;
+    const auto model = svm::train(two_points(), params, on.run());
+    std::string text = model.to_text();
+    text.pop_back();
+    const auto copy = svm::model::from_text(text);
+    CHECK(near(copy.coefficients()[0], 0.5) && model.warnings().empty());
+    CHECK(harness::contains(copy.warnings().at(0), "no line end"));
+}
+
 TEST_BOTH(svm_a_model_with_probabilities_survives_memory_and_files) {
     const Clouds clouds(120, 4);
     svm::params params;

@@ -143,6 +143,16 @@ internal static class SvmTests
     }
 
     [Test]
+    private static void AHardMarginModelWithoutItsLastLineEndIsReadWithAWarning(Backend on)
+    {
+        using var model = Svm.Train(TwoPoints, new SvmParams { Kernel = SvmKernel.Linear(), C = double.PositiveInfinity }, on.Run);
+        using var copy = SvmModel.FromBytes(model.ToBytes()[..^1]);
+        Assert.Near(-0.5, model.Objective, 1e-6);
+        Assert.Equal(0, model.Warnings.Count);
+        Assert.Contains("no line end", copy.Warnings[0]);
+    }
+
+    [Test]
     private static void AModelWithProbabilitiesSurvivesMemoryAndFiles(Backend on)
     {
         SvmRows rows = Clouds(120, 4);

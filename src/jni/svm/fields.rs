@@ -11,7 +11,8 @@ use jni::{
 use crate::{
     Result,
     error::ensure,
-    jni::convert::{collect, unsigned, vector},
+    jni::convert::{unsigned, vector},
+    runtime::memory,
     svm::{Kernel, Params},
 };
 
@@ -90,7 +91,7 @@ pub(super) fn read_params(env: &mut Env<'_>, params: &JObject<'_>) -> Result<Par
         tolerance: fields.double(jni_str!("tolerance"))?,
         shrinking: fields.flag(jni_str!("shrinking"))?,
         probability: fields.flag(jni_str!("probability"))?,
-        class_weights: collect(labels.into_iter().zip(weights))?,
+        class_weights: memory::collect(labels.into_iter().zip(weights))?,
         multiclass: i32::from(fields.flag(jni_str!("oneAgainstRest"))?).try_into()?,
         cache_bytes: unless_zero(fields.long(jni_str!("cacheBytes"))?, "cacheBytes")?,
         max_iterations: unless_zero(fields.long(jni_str!("maxIterations"))?, "maxIterations")?,

@@ -10,7 +10,7 @@ use super::{fields::read_kernel, rows::Rows};
 use crate::{
     error::ensure,
     jni::{
-        convert::{fill, length, new_array, try_collect, unsigned, vector},
+        convert::{fill, length, new_array, unsigned, vector},
         guard::guard,
         handle::{Handle, into_handle},
         run::with_run,
@@ -63,7 +63,8 @@ extern "system" fn Java_io_kernwerk_SvmKernelMatrix_allProductsOf<'l>(
 ) {
     guard(env, |env| {
         let kernel = handle.get()?;
-        let rows: Vec<usize> = try_collect(vector(env, &rows, "rows")?.into_iter().map(|row| unsigned(row, "a row")))?;
+        let rows: Vec<usize> =
+            memory::try_collect(vector(env, &rows, "rows")?.into_iter().map(|row| unsigned(row, "a row")))?;
         let (room, needed) = (length(env, &products, "products")?, memory::area(rows.len(), kernel.rows())?);
         ensure!(room >= needed, InvalidArgument, "products has {room} elements, but needs {needed}");
         let mut values = memory::zeroed(needed)?;

@@ -15,11 +15,12 @@ use super::{
 use crate::{
     Result,
     jni::{
-        convert::{collect, new_array, new_joined_string, string, vector},
+        convert::{new_array, new_joined_string, new_string, string, vector},
         guard::guard,
         handle::{Handle, into_handle},
         run::with_run,
     },
+    runtime::memory,
     svm::{Model, Multiclass, Trained},
 };
 
@@ -34,7 +35,10 @@ pub(super) fn new_model<'l>(env: &mut Env<'l>, model: &Model, trained: Option<&T
     ];
     let kernel = env.new_object(jni_str!("io/kernwerk/SvmKernel"), jni_sig!("(IDID)V"), &kernel)?;
     let (labels, rho) = (new_array(env, &parts.labels)?, new_array(env, &parts.rho)?);
-    let warnings = new_joined_string(env, trained.map_or(&[][..], |trained| &trained.warnings), "\n")?;
+    let warnings = match trained {
+        Some(trained) => new_joined_string(env, &trained.warnings, "\n")?,
+        None => new_string(env, Some(model.load_warning().unwrap_or_default()))?,
+    };
     let laplace_scale = parts.prob_a.first().copied().filter(|_| parts.task.is_regression());
     let fields = [
         JValue::Long(into_handle(model.clone())),
@@ -146,7 +150,7 @@ extern "system" fn Java_io_kernwerk_SvmModel_coefficientsOf<'l>(
 
 /// Rows and vectors number fewer than 2^31.
 fn new_counts<'l>(env: &mut Env<'l>, counts: &[usize]) -> Result<JIntArray<'l>> {
-    new_array(env, &collect(counts.iter().map(|&count| count as jint))?)
+    new_array(env, &memory::collect(counts.iter().map(|&count| count as jint))?)
 }
 
 #[unsafe(no_mangle)]

@@ -8,19 +8,15 @@ use jni::{
 
 use super::{fields::read_params, model::new_model, rows::Rows};
 use crate::{
-    formats::libsvm::{grid_score, heat_map},
+    formats::libsvm::{expect_heat_map, grid_score, heat_map},
     jni::{
-        convert::{
-            MAX_ESCAPE_BYTES, collect, expect_text, new_array, new_joined_string, new_string, string, unsigned, vector,
-        },
+        convert::{new_array, new_joined_string, new_string, string, unsigned, vector},
         guard::guard,
         run::with_run,
     },
+    runtime::memory,
     svm::{self, GridPoint},
 };
-
-/// An upper bound on a heat map's cell, with its tooltip and its labels.
-const SVG_BYTES_PER_POINT: usize = 1024;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_kernwerk_Svm_fit<'l>(
@@ -81,10 +77,11 @@ extern "system" fn Java_io_kernwerk_Svm_search<'l>(
             (vector(env, &cs, "cs")?, vector(env, &gammas, "gammas")?, string(env, &title, "title")?);
         let grid =
             with_run(env, &run, |run, _| svm::grid_search(&rows.problem()?, &settings, &cs, &gammas, folds, run))?;
-        let mut column = |value: &dyn Fn(&GridPoint) -> f64| new_array(env, &collect(grid.points.iter().map(value))?);
+        let mut column =
+            |value: &dyn Fn(&GridPoint) -> f64| new_array(env, &memory::collect(grid.points.iter().map(value))?);
         let (cs, gammas) = (column(&|point| point.c)?, column(&|point| point.gamma)?);
         let scores = column(&|point| grid_score(point, settings.task))?;
-        expect_text(title.len() * MAX_ESCAPE_BYTES + grid.points.len() * SVG_BYTES_PER_POINT)?;
+        expect_heat_map(&grid, &title)?;
         let picture = new_string(env, Some(&heat_map(&grid, settings.task, &title)))?;
         let warnings = new_joined_string(env, &grid.warnings, "\n")?;
         let fields = [

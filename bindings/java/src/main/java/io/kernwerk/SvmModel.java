@@ -150,7 +150,7 @@ public final class SvmModel implements AutoCloseable {
         return reachedLimit;
     }
 
-    /** Returns what was odd about the training, such as a single class. */
+    /** Returns what was odd about the training, such as a single class, or about the file that it was read from. */
     public List<String> warnings() {
         return warnings;
     }

@@ -139,6 +139,16 @@ class SvmTest {
     }
 
     @OnBothBackends
+    void aHardMarginModelWithoutItsLastLineEndIsReadWithAWarning(Backend on) {
+        try (SvmModel model = Svm.train(TWO_POINTS, LINEAR.withC(Double.POSITIVE_INFINITY), on.run());
+                SvmModel copy = SvmModel.fromBytes(Arrays.copyOf(model.toBytes(), model.toBytes().length - 1))) {
+            assertArrayEquals(new double[] {0.5, -0.5}, copy.coefficients(), 1e-6);
+            assertEquals(List.of(), model.warnings());
+            assertTrue(copy.warnings().get(0).contains("no line end"));
+        }
+    }
+
+    @OnBothBackends
     void aModelWithProbabilitiesSurvivesMemoryAndFiles(Backend on) throws Exception {
         SvmRows rows = clouds(120, 4);
         SvmParams params = SvmParams.defaults().withKernel(SvmKernel.expChi2(1)).withOneAgainstRest(true).withProbability(true);

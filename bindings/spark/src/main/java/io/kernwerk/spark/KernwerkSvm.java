@@ -42,7 +42,7 @@ public abstract class KernwerkSvm<E extends KernwerkSvm<E>> extends KernwerkEsti
         labelCol = new Param<>(uid, "labelCol", "the column of labels");
         kernel = new Param<>(uid, "kernel", "one of " + SvmSettings.KERNELS,
                 ParamValidators.inArray(SvmSettings.KERNELS));
-        cost = new DoubleParam(uid, "cost", "the cost of an error, C", finiteFrom(Double.MIN_VALUE));
+        cost = new DoubleParam(uid, "cost", "the cost of an error, C", ParamValidators.gt(0));
         gamma = new DoubleParam(uid, "gamma", "the kernel's gamma, or 0 for 1 / the size of a vector", finiteFrom(0));
         degree = new IntParam(uid, "degree", "the polynomial kernel's degree", ParamValidators.gtEq(0));
         coef0 = new DoubleParam(uid, "coef0", "the kernel's constant term", finiteFrom(-Double.MAX_VALUE));
@@ -92,7 +92,7 @@ public abstract class KernwerkSvm<E extends KernwerkSvm<E>> extends KernwerkEsti
         return with(kernel, value);
     }
 
-    /** The cost of an error, C. The default is 1. */
+    /** The cost of an error, C. Infinity allows none. The default is 1. */
     public DoubleParam cost() {
         return cost;
     }

@@ -12,6 +12,8 @@ import io.kernwerk.SvmModel;
 import io.kernwerk.SvmParams;
 import io.kernwerk.SvmRows;
 import io.kernwerk.SvmTask;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +21,23 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SvmTest {
     private static final SvmParams DEFAULTS = SvmParams.defaults();
 
     private final SparkSession spark = Cluster.spark();
+
+    @Test
+    void anInfiniteCostGivesAHardMarginAndIsSaved(@TempDir Path folder) throws IOException {
+        Table table = Table.clouds(200, 6, 2, 0.01);
+        KernwerkSvc svc = new KernwerkSvc().setCost(Double.POSITIVE_INFINITY).setWeightCol("weight");
+        String path = folder.resolve("model").toString();
+        svc.fit(table.frame(spark, 2)).save(path);
+        KernwerkSvmModel model = KernwerkSvmModel.load(path);
+        assertEquals(Double.POSITIVE_INFINITY, model.cost());
+        assertSameModel(table.svmRows().withWeights(table.weights()), DEFAULTS.withC(Double.POSITIVE_INFINITY), model);
+    }
 
     @Test
     void pairsAreTasksAndGiveOneMachinesModel() {
