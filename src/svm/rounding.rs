@@ -5,10 +5,10 @@
 //!
 //! The sum of the errors' sizes always bounds their effect, but is a thousand times too high for an ordinary large
 //! model. So there is a second bound, which takes the errors of different vectors as independent, and grows with the
-//! root of their number (Higham and Mary, 2019). It allows for the two ways in which they are not: equal vectors have
-//! equal errors, and the rounding of the query is shared by all.
+//! root of their number (Higham and Mary, 2019). It allows for the three ways in which they are not: equal vectors have
+//! equal errors, close ones share the error of a GPU's exponential function, and all share the rounding of the query.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 
 use bytemuck::Zeroable;
 use foldhash::quality::FixedState;
@@ -16,10 +16,11 @@ use foldhash::quality::FixedState;
 use super::{
     kernel::{Kernel, KernelKind},
     packed::{Layout, Packed},
+    real::Real,
 };
 use crate::{
     Result,
-    runtime::{Polled, memory},
+    runtime::{Polled, memory, simd::vectorized},
 };
 
 /// The most that rounding may move a decision value. It is LIBSVM's default tolerance.
@@ -31,6 +32,8 @@ const ROOT_SUMS_OF_SQUARES: f64 = 2.5;
 const SHARED_PART: f64 = 0.5;
 /// The sums of a count sketch, which estimates a root sum of squares to about 2%.
 const BUCKETS: usize = 1024;
+/// A GPU interpolates the exponential function in a table, so its error is about the same over this range of arguments.
+const SMOOTH_RANGE: f64 = 1.0 / 512.0;
 const VALUES_PER_TASK: usize = 1 << 14;
 
 #[derive(Clone, Copy, Zeroable)]
@@ -39,6 +42,22 @@ struct Vector {
     error: f32,
     /// Equal vectors have equal hashes.
     hash: u32,
+    /// A hash of the grid cell that it lies in, which close vectors share.
+    cell: u32,
+}
+
+/// Estimates the root sum of squares of groups' totals, without telling the groups apart.
+struct CountSketch([f64; BUCKETS]);
+
+impl CountSketch {
+    /// The members of a group meet in a bucket with the same sign and add up. Others have random signs.
+    fn add(&mut self, group: u32, value: f64) {
+        self.0[group as usize % BUCKETS] += value * (1.0 - 2.0 * f64::from(group >> 31));
+    }
+
+    fn root_sum_of_squares(&self) -> f64 {
+        self.0.iter().map(|sum| sum * sum).sum::<f64>().sqrt()
+    }
 }
 
 pub(super) struct Rounding {
@@ -52,12 +71,16 @@ impl Rounding {
             return Ok(Self { vectors: None });
         }
         let largest_norm = data.norms.iter().copied().fold(0.0, f64::max);
+        let cell_width = cell_width(kernel, largest_norm);
         let mut vectors = memory::zeroed::<Vector>(data.rows)?;
         let task_rows = VALUES_PER_TASK / (data.row_length() as usize + 8);
         workers.for_each_chunk(&mut vectors, task_rows, |first, vectors| {
             for (row, vector) in (first..).zip(vectors) {
                 let roundings = roundings_in_a_value(kernel, data.span(row).len(), data.norms[row], largest_norm);
-                *vector = Vector { error: (UNIT_ROUNDOFF * roundings) as f32, hash: hash_of(data, row) };
+                let (columns, values) = (columns_of(data, row), &f32::slice(&data.values)[data.span(row)]);
+                let hash = hash_of((columns, data.bytes_of(data.span(row))));
+                let cell = cell_width.map_or(hash, |width| hash_of(cell_of(columns, values, width as f32)));
+                *vector = Vector { error: (UNIT_ROUNDOFF * roundings) as f32, hash, cell };
             }
         })?;
         Ok(Self { vectors: Some(vectors) })
@@ -71,17 +94,17 @@ impl Rounding {
         if worst_case <= MAX_ERROR {
             return false;
         }
-        // Equal vectors meet in a bucket with the same sign and add up. Others have random signs.
-        let mut sketch = [0.0; BUCKETS];
+        let mut of_equal = CountSketch([0.0; BUCKETS]);
+        let mut of_close = CountSketch([0.0; BUCKETS]);
         let mut net_weight = 0.0;
         let mut total_weight = 0.0;
-        terms.for_each(|(Vector { error, hash }, weight)| {
-            let sign = 1.0 - 2.0 * f64::from(hash >> 31);
-            sketch[hash as usize % BUCKETS] += sign * weight * f64::from(error);
+        terms.for_each(|(Vector { error, hash, cell }, weight)| {
+            of_equal.add(hash, weight * f64::from(error));
+            of_close.add(cell, weight * f64::from(error));
             net_weight += weight;
             total_weight += weight.abs();
         });
-        let independent = ROOT_SUMS_OF_SQUARES * sketch.iter().map(|sum| sum * sum).sum::<f64>().sqrt();
+        let independent = ROOT_SUMS_OF_SQUARES * of_equal.root_sum_of_squares().max(of_close.root_sum_of_squares());
         let shared = SHARED_PART * worst_case * f64::abs(net_weight / total_weight);
         let bound = independent + shared;
         bound > MAX_ERROR || bound.is_nan()
@@ -103,10 +126,44 @@ fn roundings_in_a_value(kernel: &Kernel, length: usize, norm: f64, largest_norm:
     }
 }
 
-fn hash_of(data: &Packed, row: usize) -> u32 {
-    let columns = match &data.layout {
+/// The change of a vector that moves the exponential function's argument by about [`SMOOTH_RANGE`], if there is one.
+fn cell_width(kernel: &Kernel, largest_norm: f64) -> Option<f64> {
+    let slope = match kernel.kind {
+        KernelKind::Rbf => kernel.gamma.sqrt(),
+        KernelKind::ExpChi2 => kernel.gamma,
+        KernelKind::Sigmoid => kernel.gamma * largest_norm.sqrt(),
+        _ => return None,
+    };
+    Some(SMOOTH_RANGE / slope)
+}
+
+/// Empty for a dense row.
+fn columns_of(data: &Packed, row: usize) -> &[u32] {
+    match &data.layout {
         Layout::Dense => &[],
         Layout::Sparse { indices, .. } => &indices[data.span(row)],
-    };
-    FixedState::default().hash_one((columns, data.bytes_of(data.span(row)))) as u32
+    }
+}
+
+fn hash_of(value: impl Hash) -> u32 {
+    FixedState::default().hash_one(value) as u32
+}
+
+vectorized! {
+    /// A checksum of the values in whole multiples of `width`. Those that round to 0 add nothing, as if they were absent.
+    fn cell_of(columns: &[u32], values: &[f32], width: f32) -> u32 {
+        // Adding this leaves the nearest whole number in the last bits.
+        const ROUNDER: f32 = 1.5 / f32::EPSILON;
+        let scale = width.recip();
+        let add = |sum: u32, (column, value): (u32, &f32)| {
+            let multiple = (value * scale + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
+            let mixed = (column + 1).wrapping_mul(0x9E37_79B9);
+            sum.wrapping_add(multiple.wrapping_mul((mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B) | 1))
+        };
+        if columns.is_empty() {
+            (0..values.len() as u32).zip(values).fold(0, add)
+        } else {
+            columns.iter().copied().zip(values).fold(0, add)
+        }
+    }
 }

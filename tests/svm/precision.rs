@@ -69,7 +69,8 @@ fn column(values: impl Iterator<Item = f64>) -> SparseRows {
 fn vectors_that_repeat_or_lie_close_together(backend: Backend) {
     let mut random = Random(3);
     let queries = column((0..400).map(|at| 0.3 + f64::from(at) * 0.004));
-    for (count, weight, spread) in [(4000, 30.0, 0.0), (1000, 100.0, 0.004)] {
+    for (count, weight, spread) in [(4000, 30.0, 0.0), (1000, 100.0, 0.004), (1000, 100.0, 0.02), (20_000, 10.0, 0.001)]
+    {
         let vectors = column((0..count).map(|at| 0.1 + 0.01 * f64::from(at % 2) + spread * random.unit()));
         let weights: Vec<_> = (0..count).map(|at| if at % 2 == 0 { weight } else { -weight }).collect();
         let kernel = Kernel::new(KernelKind::Rbf, 1.0, 0, 0.0);

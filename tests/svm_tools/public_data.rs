@@ -72,5 +72,5 @@ fn awkward_files_have_the_right_outcome(on: Backend) {
     assert_contains(&folder.stderr("svm-train frac", 1), "regression");
     assert_contains(&folder.stderr("svm-train nan", 1), "nan, line 1: ");
     folder.put("cut", folder.text("offset.model").as_bytes().split_last_chunk::<5>().unwrap().0);
-    assert_contains(&folder.stderr("svm-predict offset cut out", 1), "cut, line ");
+    assert_contains(&folder.stderr("svm-predict offset cut out", 0), "may be cut short");
 }
