@@ -1,7 +1,6 @@
 //! The new version of a file, which grows beside the old one and replaces it once its whole hash is right.
 
 use std::{
-    collections::HashMap,
     fs::{self, File, Metadata, OpenOptions},
     io,
     ops::Range,
@@ -11,21 +10,26 @@ use std::{
 use super::{
     OWN_PREFIX,
     content::{self, Content},
-    permissions,
+    destination, permissions,
     search::search,
     sha512::hash,
     signature::{Advance, Signature, whole_hash},
 };
-use crate::{Error, Result, error::ensure, formats::positioned::write_at, runtime::Workers};
+use crate::{
+    Error, Result,
+    error::ensure,
+    formats::positioned::write_at,
+    runtime::{Workers, memory},
+};
 
 /// The most bytes that are fetched together, unless a block has more.
 const RANGE_BYTES: usize = 4 << 20;
 
 pub(super) struct Draft<'a> {
     pub signature: &'a Signature,
-    /// The runs of blocks to fetch.
+    /// The ranges of blocks to fetch.
     pub missing: Vec<Range<usize>>,
-    /// Blocks that are the same as an earlier one that is to be fetched.
+    /// Blocks that are the same as an earlier one that is to be fetched, each with that one.
     repeats: Vec<(usize, usize)>,
     file: File,
     path: PathBuf,
@@ -33,23 +37,14 @@ pub(super) struct Draft<'a> {
     old: Option<Metadata>,
 }
 
-/// The place of `path` below `root`, after making its folders, none of which may be a link.
-fn place(root: &Path, path: &str) -> Result<PathBuf> {
-    if path.is_empty() {
-        return Ok(fs::canonicalize(root).unwrap_or_else(|_| root.to_owned()));
-    }
-    let (mut place, (folders, name)) = (root.to_owned(), path.rsplit_once('/').unwrap_or(("", path)));
-    for folder in folders.split_terminator('/') {
-        place.push(folder);
-        let made = fs::create_dir(&place);
-        let kind =
-            place.symlink_metadata().map_err(|cause| Error::io("create", &place, &made.err().unwrap_or(cause)))?;
-        ensure!(kind.is_dir(), Io, "cannot write below {}: it is a link or a file", place.display());
-    }
-    Ok(place.join(name))
+/// Every update of `target` uses the same part file, and so finds what an interrupted one has left.
+fn part_path(target: &Path) -> PathBuf {
+    let digest = hash(target.file_name().unwrap_or_default().as_encoded_bytes());
+    let number = u128::from_be_bytes(std::array::from_fn(|at| digest[at]));
+    target.with_file_name(format!("{OWN_PREFIX}{number:032x}.part"))
 }
 
-fn open_draft(path: &Path) -> io::Result<File> {
+fn open_part(path: &Path) -> io::Result<File> {
     if path.symlink_metadata().is_ok_and(|found| !found.is_file() || permissions::has_other_names(&found)) {
         fs::remove_file(path)?;
     }
@@ -64,72 +59,96 @@ fn open_draft(path: &Path) -> io::Result<File> {
 impl<'a> Draft<'a> {
     /// Gathers what an earlier draft and the old file have of the new one. There is no draft if the file is right.
     pub fn prepare(signature: &'a Signature, root: &Path, workers: Workers, advance: Advance) -> Result<Option<Self>> {
-        let target = place(root, &signature.path)?;
-        let name = hash(target.file_name().unwrap_or_default().as_encoded_bytes());
-        let path = target.with_file_name(format!(
-            "{OWN_PREFIX}{:032x}.part",
-            u128::from_be_bytes(std::array::from_fn(|at| name[at]))
-        ));
-        let old = target.symlink_metadata().ok().filter(|old| !old.is_symlink());
-        ensure!(
-            old.as_ref().is_none_or(Metadata::is_file),
-            Io,
-            "cannot replace {}: it is not a regular file",
-            target.display()
-        );
+        memory::expect(0)?;
+        let target = destination::place(root, &signature.path)?;
+        let path = part_path(&target);
+        let old = destination::old_file(&target)?;
         let old_file = old.as_ref().and_then(|_| content::open(&target).ok());
         let old_content = old_file.as_ref().map(|file| Content::of(file, &target)).transpose()?;
-        if let Some(content) = old_content.filter(|content| content.len() == signature.length)
+
+        if let (Some(old), Some(file), Some(content)) = (&old, &old_file, old_content)
+            && content.len() == signature.length
             && whole_hash(content, advance)? == signature.hash
         {
-            old_file
-                .iter()
-                .zip(&old)
-                .filter(|(_, old)| permissions::is_executable(old) != signature.executable)
-                .for_each(|(file, old)| permissions::adopt(file, old, signature.executable));
+            if permissions::is_executable(old) != signature.executable {
+                permissions::copy_mode(file, old, signature.executable);
+            }
             let _ = fs::remove_file(path);
             return Ok(None);
         }
-        let file = open_draft(&path).map_err(|cause| Error::io("write", &target, &cause))?;
-        // A private file's draft is private too.
-        old.iter().filter(|old| !old.permissions().readonly()).for_each(|old| permissions::adopt(&file, old, false));
+
+        let is_read_only = old.as_ref().is_some_and(|old| old.permissions().readonly());
+        ensure!(!is_read_only, Io, "cannot replace {}: it is read-only", target.display());
+        let file = open_part(&path).map_err(|cause| Error::io("write", &target, &cause))?;
+        if let Some(old) = &old {
+            // A private file's draft is private too.
+            permissions::copy_mode(&file, old, false);
+        }
         let mut draft =
             Self { signature, missing: Vec::new(), repeats: Vec::new(), file, path, target: target.clone(), old };
         let mut present = draft.check_earlier(advance)?;
         if let Some(content) = old_content {
-            let (offsets, mut room) =
-                (search(signature, content, |block| !present[block], workers, advance)?, Vec::new());
-            for (block, offset) in offsets.into_iter().enumerate().filter_map(|(block, offset)| Some((block, offset?)))
-            {
-                draft.write(block, content.bytes(offset, signature.span(block..block + 1).1, &mut room)?)?;
-                present[block] = advance(0).map(|()| true)?;
-            }
+            draft.copy_blocks(content, &mut present, workers, advance)?;
         }
-        draft.plan(&present);
+        draft.plan(&present)?;
         Ok(Some(draft))
     }
 
-    /// The blocks that an interrupted update has left in the draft.
+    /// For each block, whether an interrupted update has left it in the draft.
     fn check_earlier(&self, advance: Advance) -> Result<Vec<bool>> {
-        let (content, mut room) = (Content::of(&self.file, &self.path)?, Vec::new());
-        let is_there = |block: usize| {
+        let content = Content::of(&self.file, &self.path)?;
+        let mut present = memory::filled(self.signature.blocks.len(), false)?;
+        let mut room = Vec::new();
+        for (block, is_present) in present.iter_mut().enumerate() {
             let (offset, count) = self.signature.span(block..block + 1);
+            if offset + count as u64 > content.len() {
+                break;
+            }
             advance(0)?;
-            Ok(offset + count as u64 <= content.len()
-                && self.signature.is_block(block, content.bytes(offset, count, &mut room)?))
-        };
-        (0..self.signature.blocks.len()).map(is_there).collect()
+            *is_present = self.signature.is_block(block, content.bytes(offset, count, &mut room)?);
+        }
+        Ok(present)
     }
 
-    fn plan(&mut self, present: &[bool]) {
-        let (mut first_of, most) = (HashMap::new(), (RANGE_BYTES / self.signature.block_size).max(1));
+    /// Copies the blocks that are not `present` yet from wherever `old` has them.
+    fn copy_blocks(&self, old: Content, present: &mut [bool], workers: Workers, advance: Advance) -> Result<()> {
+        let offsets = search(self.signature, old, |block| !present[block], workers, advance)?;
+        let mut room = Vec::new();
+        for (block, offset) in offsets.into_iter().enumerate() {
+            let Some(offset) = offset else { continue };
+            let (_, count) = self.signature.span(block..block + 1);
+            self.write(block, old.bytes(offset, count, &mut room)?)?;
+            present[block] = true;
+            advance(0)?;
+        }
+        Ok(())
+    }
+
+    /// Merges the blocks that are not `present` into ranges, in which equal blocks occur once.
+    fn plan(&mut self, present: &[bool]) -> Result<()> {
+        let max_blocks = (RANGE_BYTES / self.signature.block_size).max(1);
+        // A manifest may come from anyone, so its checksums get the keyed hash of the standard library.
+        let mut first_of = std::collections::HashMap::new();
         for block in (0..present.len()).filter(|&block| !present[block]) {
-            match (*first_of.entry(&self.signature.blocks[block]).or_insert(block), self.missing.last_mut()) {
-                (first, _) if first != block => self.repeats.push((block, first)),
-                (_, Some(run)) if run.end == block && run.len() < most => run.end += 1,
-                _ => self.missing.push(block..block + 1),
+            first_of.try_reserve(1).map_err(|_| super::no_memory_for_table(first_of.len()))?;
+            let first = *first_of.entry(&self.signature.blocks[block]).or_insert(block);
+            match self.missing.last_mut() {
+                _ if first != block => memory::push(&mut self.repeats, (block, first))?,
+                Some(range) if range.end == block && range.len() < max_blocks => range.end += 1,
+                _ => memory::push(&mut self.missing, block..block + 1)?,
             }
         }
+        Ok(())
+    }
+
+    /// The length of each missing range, in bytes.
+    pub fn missing_lengths(&self) -> impl Iterator<Item = usize> {
+        self.missing.iter().map(|blocks| self.signature.span(blocks.clone()).1)
+    }
+
+    /// The bytes that do not have to be fetched.
+    pub fn reused(&self) -> u64 {
+        self.signature.length - self.missing_lengths().map(|length| length as u64).sum::<u64>()
     }
 
     /// Writes bytes from the start of a block on.
@@ -138,30 +157,35 @@ impl<'a> Draft<'a> {
             .map_err(|cause| Error::io("write", &self.target, &cause))
     }
 
+    /// Fills in the repeated blocks, checks the whole hash, and replaces the old file.
     pub fn commit(&self, advance: Advance) -> Result<()> {
-        let (signature, failed, mut room) =
-            (self.signature, |cause| Error::io("write", &self.target, &cause), Vec::new());
+        let signature = self.signature;
+        let failed = |cause| Error::io("write", &self.target, &cause);
         self.file.set_len(signature.length).map_err(failed)?;
         let content = Content::of(&self.file, &self.path)?;
+        let mut room = Vec::new();
         for &(block, first) in &self.repeats {
-            self.write(
-                block,
-                content.bytes(signature.span(first..first).0, signature.span(block..block + 1).1, &mut room)?,
-            )?;
+            let (offset, _) = signature.span(first..first);
+            let (_, count) = signature.span(block..block + 1);
+            self.write(block, content.bytes(offset, count, &mut room)?)?;
+            advance(0)?;
         }
-        let is_right = whole_hash(content, advance)? == signature.hash;
         ensure!(
-            is_right,
+            whole_hash(content, advance)? == signature.hash,
             InvalidData,
             "{} is left as it was: its new blocks do not add up to the manifest's hash",
             self.target.display()
         );
-        permissions::adopt(
-            &self.file,
-            &self.old.clone().map_or_else(|| self.file.metadata(), Ok).map_err(failed)?,
-            signature.executable,
-        );
-        self.file.sync_all().and_then(|()| fs::rename(&self.path, &self.target)).map_err(failed)
+        match &self.old {
+            Some(old) => {
+                // The mode goes first, while the file is still ours.
+                permissions::copy_mode(&self.file, old, signature.executable);
+                permissions::copy_owner(&self.file, old);
+            }
+            None => permissions::copy_mode(&self.file, &self.file.metadata().map_err(failed)?, signature.executable),
+        }
+        self.file.sync_all().map_err(failed)?;
+        fs::rename(&self.path, &self.target).map_err(failed)
     }
 }
 

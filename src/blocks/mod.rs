@@ -1,5 +1,10 @@
 //! Block signatures of files, to find shared blocks and to fetch only what has changed. It runs on the CPU.
 //!
+//! To sign, `walk` lists a folder, `signature` hashes each file and its blocks, and `stored` writes the manifest.
+//! To `update`, `destination` and `collisions` settle where each file goes, and a `draft` takes the blocks that `search`
+//! finds in the old file. `download` gets the rest from the `source`, on the threads of `jobs`. A draft whose hash is
+//! right replaces the old file, and `failures` reports the others.
+//!
 //! ```
 //! use kernwerk::{Run, blocks::Manifest};
 //!
@@ -8,12 +13,18 @@
 //! # Ok::<(), kernwerk::Error>(())
 //! ```
 
+mod collisions;
 mod content;
+mod destination;
+mod download;
 mod draft;
+mod failures;
+mod jobs;
 mod permissions;
 mod search;
 mod sha512;
 mod signature;
+mod source;
 mod stored;
 mod update;
 mod walk;
@@ -26,12 +37,13 @@ use std::{
 use content::Content;
 use signature::Advance;
 pub use signature::{Block, Hash, Signature};
-pub use update::{Fetch, Updated};
+pub use source::Fetch;
+pub use update::Updated;
 
 use crate::{
     Error, ErrorKind, Placement, Result, Run,
-    error::ensure,
-    runtime::{Watch, Workers},
+    error::{ensure, error},
+    runtime::{Watch, Workers, memory},
 };
 
 /// The block size that 0 stands for.
@@ -53,6 +65,17 @@ fn check_block_size(size: usize) -> Result<usize> {
 
 fn chosen_block_size(size: usize) -> Result<usize> {
     check_block_size(if size == 0 { DEFAULT_BLOCK_SIZE } else { size })
+}
+
+/// Appends a value that owns a path or a message. Those are too long for the spaced checks of `memory::push`.
+fn push_owner<T>(vector: &mut Vec<T>, value: T) -> Result<()> {
+    memory::reserve(vector, 1)?;
+    vector.push(value);
+    memory::expect(0)
+}
+
+fn no_memory_for_table(blocks: usize) -> Error {
+    error!(OutOfMemory, "cannot allocate host memory for a table of {blocks} blocks")
 }
 
 fn on_cpu(run: &Run) -> Result<Workers> {
@@ -116,20 +139,22 @@ impl Manifest {
         }
         let walk::Listing { files: mut listed, mut unreadable, .. } = walk::walk(path, pattern, run.workers()?)?;
         listed.retain(|file| file.0 != MANIFEST_NAME);
-        let sign = |at: usize, workers, advance: Advance| match sign_file(
-            &path.join(&listed[at].0),
-            block_size,
-            workers,
-            advance,
-        ) {
-            Err(error) if error.kind() != ErrorKind::Io => Err(error),
-            signed => Ok(signed.map(|signature| Signature { path: listed[at].0.clone(), ..signature })),
+        let sign = |at: usize, workers, advance: Advance| {
+            memory::expect(0)?;
+            match sign_file(&path.join(&listed[at].0), block_size, workers, advance) {
+                Err(error) if error.kind() != ErrorKind::Io => Err(error),
+                // A file that cannot be read is left out, and does not stop the others.
+                signed => Ok(signed),
+            }
         };
         let signed = watched(run, listed.iter().map(|file| file.1).sum(), listed.len(), sign)?;
-        let files = signed
-            .into_iter()
-            .filter_map(|signed| signed.map_err(|error| unreadable.push(error.to_string())).ok())
-            .collect();
+        let mut files = memory::with_capacity(listed.len())?;
+        for ((path, _), signed) in listed.into_iter().zip(signed) {
+            match signed {
+                Ok(signature) => files.push(Signature { path, ..signature }),
+                Err(error) => push_owner(&mut unreadable, error.to_string())?,
+            }
+        }
         Ok(Self { files, unreadable })
     }
 

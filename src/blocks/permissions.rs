@@ -1,8 +1,8 @@
-//! What only Unix knows about a file.
+//! What only Unix knows about a file. Some file systems have no owners or permissions, so setting them may fail.
 
 use std::fs::{File, Metadata};
 #[cfg(unix)]
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 
 #[cfg(unix)]
 pub(super) fn is_executable(metadata: &Metadata) -> bool {
@@ -16,15 +16,22 @@ pub(super) fn has_other_names(metadata: &Metadata) -> bool {
 
 /// Gives `file` the permissions of `model`, except that those who may read it may run it or not.
 #[cfg(unix)]
-pub(super) fn adopt(file: &File, model: &Metadata, executable: bool) {
+pub(super) fn copy_mode(file: &File, model: &Metadata, executable: bool) {
     let mode = model.mode() & 0o777;
-    let wanted = if executable == is_executable(model) {
-        mode
-    } else {
-        mode & 0o666 | if executable { (mode & 0o444) >> 2 } else { 0 }
+    let wanted = match (is_executable(model), executable) {
+        (false, true) => mode & 0o666 | (mode & 0o444) >> 2,
+        (true, false) => mode & 0o666,
+        _ => mode,
     };
-    // Some file systems have no permissions to set.
     let _ = file.set_permissions(PermissionsExt::from_mode(wanted));
+}
+
+/// Gives `file` the group and the owner of `model`, each if this process may.
+#[cfg(unix)]
+pub(super) fn copy_owner(file: &File, model: &Metadata) {
+    // A member may set the group, but it takes privilege to set the owner.
+    let _ = fchown(file, None, Some(model.gid()));
+    let _ = fchown(file, Some(model.uid()), None);
 }
 
 #[cfg(not(unix))]
@@ -38,4 +45,7 @@ pub(super) fn has_other_names(_: &Metadata) -> bool {
 }
 
 #[cfg(not(unix))]
-pub(super) fn adopt(_: &File, _: &Metadata, _: bool) {}
+pub(super) fn copy_mode(_: &File, _: &Metadata, _: bool) {}
+
+#[cfg(not(unix))]
+pub(super) fn copy_owner(_: &File, _: &Metadata) {}

@@ -5,7 +5,7 @@
 
 use super::{
     content::Content,
-    signature::{Advance, Block, STRETCH, Signature, padding, weak},
+    signature::{Advance, Block, STRETCH, Signature, pad_weak, weak},
 };
 use crate::{
     Result,
@@ -48,12 +48,12 @@ impl Fingerprint {
 }
 
 impl<'a> Wanted<'a> {
-    fn new(signature: &'a Signature, window: usize, blocks: impl Iterator<Item = usize>) -> Result<Self> {
+    fn new(signature: &'a Signature, window: usize, blocks: impl Iterator<Item = usize> + Clone) -> Result<Self> {
         let padded = signature.block_size - window;
-        let of_padding = weak(&padding(padded));
-        let mut sorted: Vec<_> = blocks
-            .map(|block| ((signature.blocks[block].weak ^ of_padding).rotate_right(padded as u32 % 32), block))
-            .collect();
+        let of_padding = pad_weak(0, padded);
+        let unpadded = |block: usize| (signature.blocks[block].weak ^ of_padding).rotate_right(padded as u32 % 32);
+        let mut sorted = memory::with_capacity(blocks.clone().count())?;
+        sorted.extend(blocks.map(|block| (unpadded(block), block)));
         sorted.sort_unstable_by_key(|&(weak, block)| (weak, &signature.blocks[block].hash));
         let bits = (sorted.len() as u64 * 128).next_power_of_two().clamp(1 << 12, 1 << 32).ilog2();
         let mut wanted =
@@ -74,10 +74,14 @@ impl<'a> Wanted<'a> {
     fn scan(&self, content: Content, first: u64, end: u64, advance: Advance) -> Result<Vec<(usize, u64)>> {
         let Self { signature, window, ref sorted, .. } = *self;
         let (leaving, step) = (MULTIPLIER.wrapping_pow(window as u32), STRETCH.max(4 * window));
-        let (mut tried, mut failures, mut is_found) =
-            (vec![0; 1 << REMEMBERED_BITS], memory::zeroed::<u8>(sorted.len())?, memory::filled(sorted.len(), false)?);
-        memory::expect(2 * size_of::<(usize, u64)>() * sorted.len())?;
-        let (mut found, mut room, mut wasted, mut last) = (Vec::new(), Vec::new(), 0, (!sorted[0].0, None));
+        let mut tried = memory::zeroed::<u64>(1 << REMEMBERED_BITS)?;
+        let mut failures = memory::zeroed::<u8>(sorted.len())?;
+        let mut is_found = memory::filled(sorted.len(), false)?;
+        // Each block is found at most once, so this never grows.
+        let mut found = memory::with_capacity(sorted.len())?;
+        let mut room = Vec::new();
+        let mut wasted = 0;
+        let mut last = (!sorted[0].0, None);
         for start in (first..end).step_by(step) {
             let count = (end - start).min(step as u64) as usize;
             let (bytes, mut fingerprint) =
@@ -124,6 +128,7 @@ impl<'a> Wanted<'a> {
             }
             advance(if window == signature.block_size { count as u64 } else { 0 })?;
         }
+        found.shrink_to_fit();
         Ok(found)
     }
 }
@@ -144,7 +149,6 @@ pub(super) fn search(
         if places == 0 || !blocks.clone().any(&is_wanted) {
             continue;
         }
-        memory::expect(2 * size_of::<(u32, usize)>() * blocks.len())?;
         let wanted = Wanted::new(signature, window, blocks.filter(|&block| is_wanted(block)))?;
         // Cut by size alone, so that the budget falls the same way on any number of threads.
         let part = places.div_ceil(32).max(16 << 20);

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     content::Content,
-    sha512::{Hasher, hash, hash_quarters},
+    sha512::{Hasher, hash_quarters},
 };
 use crate::{
     Result,
@@ -42,8 +42,23 @@ pub(super) fn weak(bytes: &[u8]) -> u32 {
     folded.into_iter().fold(0, |sum: u32, byte| sum.rotate_left(1) ^ u32::from(byte))
 }
 
-pub(super) fn padding(count: usize) -> Vec<u8> {
-    (1..=count).map(|at| at as u8).collect()
+/// The first `count` bytes of padding, in pieces.
+fn padding(count: usize) -> impl Iterator<Item = &'static [u8]> {
+    static PERIOD: [u8; 256] = {
+        let mut bytes = [0; 256];
+        let mut at = 0;
+        while at < bytes.len() {
+            bytes[at] = (at + 1) as u8;
+            at += 1;
+        }
+        bytes
+    };
+    (0..count).step_by(PERIOD.len()).map(move |start| &PERIOD[..PERIOD.len().min(count - start)])
+}
+
+/// Extends the weak checksum `sum` over `count` bytes of padding.
+pub(super) fn pad_weak(sum: u32, count: usize) -> u32 {
+    padding(count).fold(sum, |sum, piece| sum.rotate_left(piece.len() as u32) ^ weak(piece))
 }
 
 pub(super) fn whole_hash(content: Content, advance: Advance) -> Result<Hash> {
@@ -58,10 +73,11 @@ pub(super) fn whole_hash(content: Content, advance: Advance) -> Result<Hash> {
 
 impl Block {
     pub(super) fn of(bytes: &[u8], block_size: usize) -> Self {
-        match block_size - bytes.len() {
-            0 => Self { weak: weak(bytes), hash: hash(bytes) },
-            missing => Self::of(&[bytes, &padding(missing)].concat(), block_size),
-        }
+        let missing = block_size - bytes.len();
+        let mut hasher = Hasher::new();
+        hasher.update(bytes);
+        padding(missing).for_each(|piece| hasher.update(piece));
+        Self { weak: pad_weak(weak(bytes), missing), hash: hasher.finish() }
     }
 
     fn fill(blocks: &mut [Self], bytes: &[u8], block_size: usize) {
@@ -104,6 +120,7 @@ impl Signature {
         let (length, per_task) =
             (content.len(), (STRETCH / 2 / block_size).max(if block_size <= BATCH_BYTES { 4 } else { 1 }));
         let mut blocks = memory::zeroed::<Block>(length.div_ceil(block_size as u64) as usize)?;
+        memory::expect(0)?;
         let (task_bytes, tasks) = (per_task * block_size, (BATCH_BYTES / (per_task * block_size)).max(1));
         let stretch = |task: usize| {
             let offset = task as u64 * task_bytes as u64;
@@ -159,9 +176,13 @@ impl Signature {
             InvalidArgument,
             "the block sizes are {own} and {theirs}, but must be the same"
         );
-        memory::expect(64 * self.blocks.len())?;
-        let lowest: HashMap<_, _> =
-            self.blocks.iter().enumerate().rev().map(|(number, block)| (block, number as u64)).collect();
-        Ok(other.blocks.iter().map(|block| lowest.get(block).copied()).collect())
+        let mut lowest = HashMap::new();
+        lowest.try_reserve(self.blocks.len()).map_err(|_| super::no_memory_for_table(self.blocks.len()))?;
+        for (number, block) in self.blocks.iter().enumerate() {
+            lowest.entry(block).or_insert(number as u64);
+        }
+        let mut found = memory::with_capacity(other.blocks.len())?;
+        found.extend(other.blocks.iter().map(|block| lowest.get(block).copied()));
+        Ok(found)
     }
 }

@@ -1,7 +1,7 @@
 //! A manifest as bytes. `docs/sync.md` gives the format.
 
 use super::{
-    Manifest, OWN_PREFIX, check_block_size,
+    Manifest, OWN_PREFIX, check_block_size, push_owner,
     sha512::hash,
     signature::{Block, Hash, Signature},
 };
@@ -13,6 +13,8 @@ use crate::{
 
 const MAGIC: [u8; 8] = *b"KWBLOCKS";
 const VERSION: u64 = 1;
+/// Longer than any system allows, and short enough to copy into messages.
+const MAX_PATH_BYTES: u64 = 128 << 10;
 
 pub(super) fn encode(manifest: &Manifest) -> Result<Vec<u8>> {
     let size: usize = manifest.files.iter().map(|file| 96 + file.path.len() + size_of_val(&file.blocks[..])).sum();
@@ -48,9 +50,9 @@ impl<'a> Reader<'a> {
         let [path_bytes, length, block_size, flags] = [self.number()?, self.number()?, self.number()?, self.number()?];
         let block_size = usize::try_from(block_size).unwrap_or(0);
         check_block_size(block_size).map_err(|error| error!(InvalidData, "{error}"))?;
-        let path = std::str::from_utf8(self.take(path_bytes)?)
-            .map_err(|_| error!(InvalidData, "a path is not UTF-8"))?
-            .to_owned();
+        let path = self.take(path_bytes)?;
+        ensure!(path_bytes <= MAX_PATH_BYTES, InvalidData, "a path has more than {MAX_PATH_BYTES} bytes");
+        let path = String::from_utf8(memory::copied(path)?).map_err(|_| error!(InvalidData, "a path is not UTF-8"))?;
         let hash: Hash = bytemuck::pod_read_unaligned(self.take(64)?);
         let stored = self.take(length.div_ceil(block_size as u64).saturating_mul(size_of::<Block>() as u64))?;
         let mut blocks = memory::zeroed::<Block>(stored.len() / size_of::<Block>())?;
@@ -76,7 +78,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Manifest> {
     let mut reader = Reader(&body[MAGIC.len()..]);
     let (version, count) = (reader.number()?, reader.number()?);
     ensure!(version == VERSION, InvalidData, "the manifest has version {version}, which a later release wrote");
-    let files = (0..count).map(|_| reader.file()).collect::<Result<Vec<_>>>()?;
+    let mut files = Vec::new();
+    for _ in 0..count {
+        push_owner(&mut files, reader.file()?)?;
+    }
     ensure!(reader.0.is_empty(), InvalidData, "the manifest holds more than it claims");
     if let Some(file) = files.iter().find(|file| !(is_safe(&file.path) || (count == 1 && file.path.is_empty()))) {
         return Err(error!(InvalidData, "the manifest names {:?}, which is no path within a folder", file.path));

@@ -1,33 +1,59 @@
-//! Lists the regular files below a folder, a level at a time, following no links.
+//! Lists the regular files below a folder, several folders at a time, following no links.
 
-use std::{fs, io, path::Path};
+use std::{fs, path::Path};
 
 use regex_lite::Regex;
 
-use super::OWN_PREFIX;
-use crate::{Error, Result, error::error, runtime::Workers};
+use super::{OWN_PREFIX, push_owner};
+use crate::{
+    Error, ErrorKind, Result,
+    error::error,
+    runtime::{Workers, memory},
+};
+
+/// Folders that are listed side by side.
+const BATCH_FOLDERS: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Listing {
     /// Each path within the root, and its length.
     pub files: Vec<(String, u64)>,
     pub unreadable: Vec<String>,
+    /// Those still to be listed.
     folders: Vec<String>,
 }
 
-fn list(root: &Path, folder: &str, pattern: Option<&Regex>) -> io::Result<Listing> {
+impl Listing {
+    fn append(&mut self, other: Self) -> Result<()> {
+        memory::reserve(&mut self.files, other.files.len())?;
+        memory::reserve(&mut self.unreadable, other.unreadable.len())?;
+        memory::reserve(&mut self.folders, other.folders.len())?;
+        self.files.extend(other.files);
+        self.unreadable.extend(other.unreadable);
+        self.folders.extend(other.folders);
+        memory::expect(0)
+    }
+}
+
+fn list(root: &Path, folder: &str, pattern: Option<&Regex>) -> Result<Listing> {
+    let place = if folder.is_empty() { root.to_owned() } else { root.join(folder) };
+    let failed = |cause| Error::io("list", &place, &cause);
     let mut listing = Listing::default();
-    for entry in fs::read_dir(root.join(folder))? {
-        let entry = entry?;
-        let (name, kind) = (entry.file_name(), entry.file_type()?);
+    for entry in fs::read_dir(&place).map_err(failed)? {
+        let entry = entry.map_err(failed)?;
+        let name = entry.file_name();
+        let kind = entry.file_type().map_err(failed)?;
         let path = format!("{folder}{}", name.to_string_lossy());
         let is_wanted = kind.is_dir() || (kind.is_file() && pattern.is_none_or(|pattern| pattern.is_match(&path)));
         match name.to_str() {
             _ if !is_wanted => {}
-            None => listing.unreadable.push(format!("cannot list {}: its name is not UTF-8", entry.path().display())),
+            None => {
+                let message = format!("cannot list {}: its name is not UTF-8", entry.path().display());
+                push_owner(&mut listing.unreadable, message)?;
+            }
             Some(name) if name.starts_with(OWN_PREFIX) => {}
-            Some(_) if kind.is_dir() => listing.folders.push(path + "/"),
-            Some(_) => listing.files.push((path, entry.metadata().map_or(0, |metadata| metadata.len()))),
+            Some(_) if kind.is_dir() => push_owner(&mut listing.folders, path + "/")?,
+            Some(_) => push_owner(&mut listing.files, (path, entry.metadata().map_or(0, |metadata| metadata.len())))?,
         }
     }
     Ok(listing)
@@ -37,20 +63,16 @@ pub(super) fn walk(root: &Path, pattern: Option<&str>, workers: Workers) -> Resu
     let whole = |pattern: &str| Regex::new(pattern).and_then(|_| Regex::new(&format!("^(?s:{pattern})$")));
     let pattern =
         pattern.map(whole).transpose().map_err(|cause| error!(InvalidArgument, "the pattern is not valid: {cause}"))?;
-    let mut all = list(root, "", pattern.as_ref()).map_err(|cause| Error::io("list", root, &cause))?;
+    let mut all = list(root, "", pattern.as_ref())?;
     while !all.folders.is_empty() {
-        let folders = std::mem::take(&mut all.folders);
-        for (folder, listed) in
-            folders.iter().zip(workers.map(folders.len(), |at| list(root, &folders[at], pattern.as_ref())))
-        {
-            let refused = |cause| Listing {
-                unreadable: vec![Error::io("list", &root.join(folder), &cause).to_string()],
-                ..Listing::default()
-            };
-            let Listing { files, unreadable, folders } = listed.unwrap_or_else(refused);
-            all.files.extend(files);
-            all.unreadable.extend(unreadable);
-            all.folders.extend(folders);
+        let first = all.folders.len().saturating_sub(BATCH_FOLDERS);
+        let batch: Vec<_> = all.folders.drain(first..).collect();
+        for listed in workers.map(batch.len(), |at| list(root, &batch[at], pattern.as_ref())) {
+            match listed {
+                Ok(listing) => all.append(listing)?,
+                Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
+                Err(error) => push_owner(&mut all.unreadable, error.to_string())?,
+            }
         }
     }
     all.files.sort_unstable();

@@ -15,6 +15,7 @@ use crate::{
     Result,
     blocks::{Manifest, Signature},
     error::{ensure, error},
+    runtime::memory,
 };
 
 /// The signatures of a folder's files, or of one file or buffer. It never changes.
@@ -24,15 +25,23 @@ pub struct kw_blocks_manifest {
     unreadable: Vec<CString>,
 }
 
-impl From<Manifest> for kw_blocks_manifest {
-    fn from(manifest: Manifest) -> Self {
-        let text = |text: &String| CString::new(&**text).unwrap_or_default();
-        Self {
-            paths: manifest.files().iter().map(|file| text(&file.path)).collect(),
-            unreadable: manifest.unreadable().iter().map(text).collect(),
-            manifest,
-        }
+impl TryFrom<Manifest> for kw_blocks_manifest {
+    type Error = crate::Error;
+
+    fn try_from(manifest: Manifest) -> Result<Self> {
+        let paths = c_strings(manifest.files().iter().map(|file| &file.path))?;
+        let unreadable = c_strings(manifest.unreadable().iter())?;
+        Ok(Self { manifest, paths, unreadable })
     }
+}
+
+fn c_strings<'a>(texts: impl ExactSizeIterator<Item = &'a String>) -> Result<Vec<CString>> {
+    let mut copies = memory::with_capacity(texts.len())?;
+    for text in texts {
+        memory::expect(text.len())?;
+        copies.push(CString::new(text.as_str()).unwrap_or_default());
+    }
+    Ok(copies)
 }
 
 /// A block's checksums. Those of a short last block cover padding of 1, 2, .., 255, 0, 1, ..
@@ -124,7 +133,7 @@ pub unsafe extern "C" fn kw_blocks_sign_bytes(
     guard(|| unsafe {
         arguments::create(manifest, "manifest", || {
             with_run(run, |run| Manifest::of_bytes(arguments::slice(bytes, length, "bytes")?, block_size, run))
-                .map(Into::into)
+                .and_then(TryInto::try_into)
         })
     })
 }
@@ -144,7 +153,7 @@ pub unsafe extern "C" fn kw_blocks_sign_path(
         arguments::create(manifest, "manifest", || {
             let pattern = (!pattern.is_null()).then(|| arguments::text(pattern, "pattern")).transpose()?;
             with_run(run, |run| Manifest::of_path(arguments::path(path, "path")?, block_size, pattern, run))
-                .map(Into::into)
+                .and_then(TryInto::try_into)
         })
     })
 }
@@ -159,7 +168,7 @@ pub unsafe extern "C" fn kw_blocks_load(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         arguments::create(manifest, "manifest", || {
-            Manifest::load(arguments::slice(bytes, length, "bytes")?).map(Into::into)
+            Manifest::load(arguments::slice(bytes, length, "bytes")?).and_then(TryInto::try_into)
         })
     })
 }
