@@ -1,13 +1,29 @@
 //! Block signatures, searches and updates.
 
+mod destinations;
+mod fetching;
+mod http;
+mod memory;
+mod proxies;
 mod pulls;
+mod scene;
+mod server;
 mod signatures;
 #[path = "../support/mod.rs"]
 mod support;
 mod updates;
 
 fn main() -> std::process::ExitCode {
-    support::main([signatures::cases(), updates::cases(), pulls::cases()])
+    support::main([
+        signatures::cases(),
+        updates::cases(),
+        destinations::cases(),
+        fetching::cases(),
+        pulls::cases(),
+        http::cases(),
+        proxies::cases(),
+        memory::cases(),
+    ])
 }
 
 fn noise(length: usize, seed: u64) -> Vec<u8> {

@@ -1,25 +1,27 @@
 //! `kernwerk sync` against a server on loopback that misbehaves.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader, Write},
-    net::{TcpListener, TcpStream},
-    path::{Path, PathBuf},
-    process::Command,
-    thread,
-};
+use std::{fs, os::unix::process::ExitStatusExt, path::Path, process::Stdio, sync::mpsc, time::Duration};
 
 use crate::{
     noise,
-    support::{Trial, kernwerk, once, stderr_of, stdout_of},
+    scene::{NAME, Scene, after, sign, sync},
+    server::{Delivery, Reply, Request, Server},
+    support::{Trial, once, stderr_of, stdout_of},
     updates::put,
 };
 
 pub fn cases() -> Vec<Trial> {
-    once!(passing_faults_are_overcome, lasting_faults_leave_the_old_file, folders_are_pulled_and_files_compared)
+    once!(
+        passing_faults_are_overcome,
+        lasting_faults_leave_the_old_file,
+        the_bytes_reported_are_those_moved,
+        ctrl_c_keeps_the_part_file_for_the_next_pull,
+        a_folder_that_the_server_lacks_does_not_stop_the_rest,
+        a_disk_that_takes_nothing_ends_the_pull,
+        a_pull_needs_no_threads,
+        folders_are_pulled_and_files_compared
+    )
 }
-
-const NAME: &str = "a b/50% #ü?";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fault {
@@ -34,70 +36,42 @@ enum Fault {
     SignsAnew,
 }
 
-fn sync(arguments: &[&dyn AsRef<std::ffi::OsStr>]) -> Command {
-    let mut command = kernwerk();
-    command.env_clear().arg("sync").args(arguments);
-    command
-}
-
-fn answer(mut stream: TcpStream, root: &Path, fault: impl Fn() -> Option<Fault>) {
-    let lines: Vec<_> =
-        BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let Some(target) = lines.first().and_then(|line| line.split(' ').nth(1)) else { return };
-    let is_file = target.ends_with("/a%20b/50%25%20%23%C3%BC%3F");
-    let fault = is_file.then(fault).flatten();
-    if fault == Some(Fault::SignsAnew) {
-        put(root, NAME, &noise(70_000, 9));
-        stdout_of(&mut sync(&[&"sign", &root, &"--block-size", &"1000"]));
-    }
-    let mut body = fs::read(root.join(if is_file { NAME } else { &target[1..] })).unwrap();
-    let range = lines.iter().find_map(|line| line.to_lowercase().strip_prefix("range: bytes=").map(str::to_owned));
-    let mut head = "200 OK".to_owned();
-    if let Some((first, last)) =
-        range.as_ref().and_then(|range| range.split_once('-')).filter(|_| fault != Some(Fault::IgnoresRanges))
-    {
-        let [first, last] = [first, last].map(|number| number.parse::<usize>().unwrap().min(body.len() - 1));
-        head = format!(
-            "206 Partial\r\nContent-Range: bytes {}-{last}/{}",
-            first + usize::from(fault == Some(Fault::Misplaces)),
-            body.len()
-        );
-        body = body[first..=last].to_vec();
-    }
-    let length = body.len();
-    match fault {
-        Some(Fault::HangsUp) => return,
-        Some(Fault::Stalls) => return drop(thread::spawn(move || stream.peek(&mut [0]))),
-        Some(Fault::CutsShort) => body.truncate(1700),
-        Some(Fault::Corrupts) => body[length / 2] ^= 1,
-        Some(Fault::Redirects) if !target.starts_with("/moved") => {
-            head = format!("302 Found\r\nLocation: /moved{target}")
+impl Fault {
+    fn answer(self, request: &Request, root: &Path) -> Reply {
+        let mut reply = request.answer(root);
+        match self {
+            Self::IgnoresRanges => Reply::range(request.file(root).unwrap(), None),
+            Self::Redirects if request.target.starts_with("/moved") => reply,
+            Self::Redirects => Reply::status(302).with("Location", format!("/moved{}", request.target)),
+            Self::HangsUp => reply.delivered(Delivery::HangUp),
+            Self::CutsShort => reply.delivered(Delivery::CutShort(1700)),
+            Self::Stalls => reply.delivered(Delivery::Stall),
+            Self::Status(code) => Reply::status(code),
+            Self::Corrupts => {
+                *reply.body.last_mut().unwrap() ^= 1;
+                reply
+            }
+            Self::Misplaces => {
+                Reply::range(request.file(root).unwrap(), request.range().map(|(first, last)| (first + 1, last)))
+            }
+            Self::SignsAnew => {
+                put(root, NAME, &noise(70_000, 9));
+                sign(root);
+                request.answer(root)
+            }
         }
-        Some(Fault::Status(code)) => head = format!("{code} No"),
-        _ => {}
     }
-    let _ = stream.write_all(
-        &[format!("HTTP/1.1 {head}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n").as_bytes(), &body]
-            .concat(),
-    );
-}
 
-/// A signed source, an old copy of it, and the command that pulls from a server whose first answers have the fault.
-fn scene(fault: Fault, times: usize) -> (tempfile::TempDir, [PathBuf; 2], Command) {
-    let (root, new) = (tempfile::tempdir().unwrap(), noise(60_000, 1));
-    let [source, target] = ["source", "target"].map(|name| root.path().join(name));
-    put(&source, NAME, &new);
-    put(&target, NAME, &[&new[10_000..20_000], &new[30_001..55_000]].concat());
-    stdout_of(&mut sync(&[&"sign", &source, &"--block-size", &"1000"]));
-    let (listener, served) = (TcpListener::bind("127.0.0.1:0").unwrap(), source.clone());
-    let command = sync(&[&"pull", &format!("http://{}/", listener.local_addr().unwrap()), &target, &"--timeout", &"1"]);
-    thread::spawn(move || {
-        let left = std::cell::Cell::new(times);
-        listener.incoming().for_each(|stream| {
-            answer(stream.unwrap(), &served, || (left.replace(left.get().saturating_sub(1)) > 0).then_some(fault))
-        });
-    });
-    (root, [source, target].map(|folder| folder.join(NAME)), command)
+    /// A server whose first answers for files have this fault.
+    fn server(self, scene: &Scene, mut times: usize) -> Server {
+        scene.serve(move |request, root| {
+            if request.is_for_manifest() || times == 0 {
+                return request.answer(root);
+            }
+            times -= 1;
+            self.answer(request, root)
+        })
+    }
 }
 
 fn passing_faults_are_overcome() {
@@ -113,10 +87,11 @@ fn passing_faults_are_overcome() {
         (Status(503), 3),
         (SignsAnew, 1),
     ] {
-        let (_root, [source, target], mut command) = scene(fault, times);
-        let report = stdout_of(&mut command);
-        assert!(fs::read(source).unwrap() == fs::read(target).unwrap(), "{fault:?}");
-        assert!(fault == SignsAnew || report.contains("26000 bytes fetched"), "{fault:?}: {report}");
+        let scene = Scene::edited();
+        let report = stdout_of(scene.pull(&fault.server(&scene, times).url()).args(["--timeout", "1"]));
+        assert!(scene.has_arrived(NAME), "{fault:?}");
+        let moves_more = matches!(fault, IgnoresRanges | Corrupts | SignsAnew);
+        assert!(moves_more || report.contains(" 26000 bytes fetched"), "{fault:?}: {report}");
     }
 }
 
@@ -124,10 +99,79 @@ fn lasting_faults_leave_the_old_file() {
     for (fault, cause) in
         [(Fault::Status(404), "404"), (Fault::Corrupts, "not what the manifest says"), (Fault::HangsUp, NAME)]
     {
-        let (_root, [_, target], mut command) = scene(fault, usize::MAX);
-        let old = fs::read(&target).unwrap();
-        assert!(stderr_of(&mut command, 1).contains(cause) && fs::read(&target).unwrap() == old, "{fault:?}");
+        let scene = Scene::edited();
+        let old = fs::read(scene.target.join(NAME)).unwrap();
+        let message = stderr_of(&mut scene.pull(&fault.server(&scene, usize::MAX).url()), 1);
+        assert!(message.contains(cause), "{fault:?}: {message}");
+        assert!(fs::read(scene.target.join(NAME)).unwrap() == old, "{fault:?}");
     }
+}
+
+fn the_bytes_reported_are_those_moved() {
+    // The whole file comes once; or the last block of a range comes twice.
+    for (fault, times, moved) in [(Fault::IgnoresRanges, 999, 60_000), (Fault::Corrupts, 1, 27_000)] {
+        let scene = Scene::edited();
+        let report = stdout_of(&mut scene.pull(&fault.server(&scene, times).url()));
+        assert_eq!(report, format!("updated 1 of 1 files: {moved} bytes fetched, 34000 reused\n"), "{fault:?}");
+    }
+}
+
+fn ctrl_c_keeps_the_part_file_for_the_next_pull() {
+    let stalls = || Reply::status(200).delivered(Delivery::Stall);
+    let asks_to_wait = || Reply::status(503).with("Retry-After", "300");
+    for hold_up in [stalls, asks_to_wait] {
+        let scene = Scene::of([("file".to_owned(), noise(60_000, 1))]);
+        put(&scene.target, "file", b"old");
+        // The rest is asked for only when the first 40 blocks have been written.
+        let (rest_is_asked_for, notice) = mpsc::channel();
+        let server = scene.serve(move |request, root| match request.range() {
+            None => request.answer(root),
+            Some((0, _)) => request.answer(root).delivered(Delivery::CutShort(40_000)),
+            Some(_) => {
+                let _ = rest_is_asked_for.send(());
+                hold_up()
+            }
+        });
+        let mut pull = scene.pull(&server.url()).stderr(Stdio::null()).spawn().unwrap();
+        notice.recv_timeout(Duration::from_secs(60)).unwrap();
+        // SAFETY: it takes no pointers, and the child has not been waited for, so the id is still its own.
+        unsafe { libc::kill(pull.id() as libc::pid_t, libc::SIGINT) };
+        assert_eq!(pull.wait().unwrap().signal(), Some(libc::SIGINT));
+        assert_eq!(fs::read(scene.target.join("file")).unwrap(), b"old");
+
+        let report = stdout_of(&mut scene.pull(&scene.serve(Request::answer).url()));
+        assert_eq!(report, "updated 1 of 1 files: 20000 bytes fetched, 40000 reused\n");
+        assert!(scene.has_arrived("file"));
+        assert_eq!(scene.target.read_dir().unwrap().count(), 1);
+    }
+}
+
+fn many_files(count: usize) -> Scene {
+    let paths = (0..count).map(|number| format!("many/{number:04}")).chain(["the last".to_owned()]);
+    Scene::of(paths.map(|path| (path.clone(), path.into_bytes())))
+}
+
+fn a_folder_that_the_server_lacks_does_not_stop_the_rest() {
+    let scene = many_files(300);
+    fs::remove_dir_all(scene.source.join("many")).unwrap();
+    let message = stderr_of(&mut scene.pull(&scene.serve(Request::answer).url()), 1);
+    assert!(message.contains("300 files failed") && message.contains("404"), "{message}");
+    assert!(scene.has_arrived("the last"));
+}
+
+fn a_disk_that_takes_nothing_ends_the_pull() {
+    let scene = many_files(600);
+    let server = scene.serve(Request::answer);
+    let message = stderr_of(&mut after("ulimit -f 0; trap '' XFSZ", &scene.pull(&server.url())), 1);
+    assert!(message.contains("nothing can be written"), "{message}");
+    assert!(server.take_requests().len() < 140);
+}
+
+fn a_pull_needs_no_threads() {
+    let scene = Scene::edited();
+    // No system gives a thread such a stack.
+    stdout_of(sync(&[&"pull", &scene.source, &scene.target]).env("RUST_MIN_STACK", (1u64 << 60).to_string()));
+    assert!(scene.has_arrived(NAME));
 }
 
 fn folders_are_pulled_and_files_compared() {

@@ -26,7 +26,7 @@ pub fn put(root: &Path, path: &str, bytes: &[u8]) {
     fs::create_dir_all(root.join(path).parent().unwrap()).and_then(|()| fs::write(root.join(path), bytes)).unwrap();
 }
 
-fn from(root: &Path) -> impl Fn(&str, u64, &mut [u8]) -> Result<usize> + Sync {
+pub fn from(root: &Path) -> impl Fn(&str, u64, &mut [u8]) -> Result<usize> + Sync {
     move |path, offset, room| {
         Ok(std::io::Read::read(&mut &fs::read(root.join(path)).unwrap()[offset as usize..], room).unwrap())
     }

@@ -1,24 +1,20 @@
 //! `kernwerk sync`
 
 mod http;
+mod pull;
 
 use std::{
-    fs::File,
-    io::{Seek, SeekFrom},
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use kernwerk::{
-    Error, ErrorKind, Result,
-    blocks::{DEFAULT_BLOCK_SIZE, MANIFEST_NAME, Manifest},
-    formats::{AtomicFile, raw},
+    Error, Result,
+    blocks::{DEFAULT_BLOCK_SIZE, MANIFEST_NAME, Manifest, Signature},
+    formats::AtomicFile,
 };
 
 use crate::invocation::{Failure, Invocation};
-
-/// Attempts at the manifest, and at a folder that is signed anew during a pull.
-const ATTEMPTS: u32 = 4;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -73,15 +69,7 @@ pub fn execute(command: &Command, invocation: &Invocation<'_>) -> Result<(), Fai
         Command::Sign { dir, block_size, pattern } => sign(dir, *block_size, pattern.as_deref(), invocation),
         Command::Diff { a, b, block_size, sliding } => diff([a, b], *block_size, *sliding, invocation),
         Command::Pull { source, dest, jobs, timeout } => {
-            let is_url = source
-                .split_once("://")
-                .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()));
-            let server = is_url
-                .then(|| {
-                    http::Server::new(source, Duration::from_secs((*timeout).into()), (*jobs).into(), dest.clone())
-                })
-                .transpose()?;
-            pull(source, server.as_ref(), dest, (*jobs).into(), invocation)
+            pull::pull(source, dest, (*jobs).into(), Duration::from_secs((*timeout).into()), invocation)
         }
     }
 }
@@ -103,85 +91,24 @@ fn sign(dir: &Path, block_size: usize, pattern: Option<&str>, invocation: &Invoc
 
 fn diff([a, b]: [&Path; 2], block_size: usize, sliding: bool, invocation: &Invocation<'_>) -> Result<(), Failure> {
     let are_folders = a.metadata().map_err(|cause| Error::io("read", a, &cause))?.is_dir();
-    let (theirs, mut lines) = (describe(b, block_size, None, invocation)?, Vec::new());
+    let theirs = describe(b, block_size, None, invocation)?;
     if are_folders == theirs.is_of_a_lone_file() {
         return Err(Failure::Usage("A and B must be two files or two folders".to_owned()));
     }
+    let find = |file: &Signature, old: &Path| match sliding {
+        true => file.search_file(old, &invocation.run),
+        false => describe(old, block_size, None, invocation)?.files()[0].diff(file),
+    };
+    if !are_folders {
+        let found = find(&theirs.files()[0], a)?;
+        let mut pairs = found.iter().enumerate().filter_map(|(block, place)| Some((block, (*place)?)));
+        return invocation.print(|out| pairs.try_for_each(|(block, place)| writeln!(out, "{block} -> {place}")));
+    }
     for file in theirs.files() {
-        let old = if are_folders { a.join(&file.path) } else { a.to_owned() };
-        let found = match sliding {
-            _ if are_folders && !old.is_file() => Vec::new(),
-            true => file.search_file(&old, &invocation.run)?,
-            false => describe(&old, block_size, None, invocation)?.files()[0].diff(file)?,
-        };
-        let pairs = found.iter().enumerate().filter_map(|(block, place)| Some((block, (*place)?)));
-        match are_folders {
-            true => {
-                lines.push(format!("{} of {} blocks: {}", pairs.count(), file.blocks.len(), file.path.escape_debug()))
-            }
-            false => lines.extend(pairs.map(|(block, place)| format!("{block} -> {place}"))),
-        }
+        let old = a.join(&file.path);
+        let found = if old.is_file() { find(file, &old)?.iter().flatten().count() } else { 0 };
+        invocation
+            .print(|out| writeln!(out, "{found} of {} blocks: {}", file.blocks.len(), file.path.escape_debug()))?;
     }
-    invocation.print(|out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))
-}
-
-fn read_manifest(source: &str, server: Option<&http::Server>) -> Result<Manifest> {
-    let Some(server) = server else {
-        let path = Path::new(source).join(MANIFEST_NAME);
-        return Manifest::load(&std::fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?)
-            .map_err(|error| error.at(path.display()));
-    };
-    let mut outcome = Err(Error::new(ErrorKind::Io, ""));
-    for attempt in 0..ATTEMPTS {
-        std::thread::sleep(Duration::from_millis(200) * attempt);
-        let fetched = server.manifest(MANIFEST_NAME);
-        let is_final = fetched.as_ref().is_err_and(|error| error.kind() != ErrorKind::Io);
-        outcome = fetched.and_then(|bytes| Manifest::load(&bytes));
-        if outcome.is_ok() || is_final {
-            break;
-        }
-    }
-    outcome.map_err(|error| error.at(format_args!("cannot get {MANIFEST_NAME}")))
-}
-
-fn pull(
-    source: &str,
-    server: Option<&http::Server>,
-    dest: &Path,
-    jobs: usize,
-    invocation: &Invocation<'_>,
-) -> Result<(), Failure> {
-    let (mut manifest, mut attempt) = (invocation.stats.read(|| read_manifest(source, server))?, 1);
-    let updated = loop {
-        if manifest.is_of_a_lone_file() {
-            return Err(Error::new(ErrorKind::InvalidData, "the manifest is not that of a folder").into());
-        }
-        let fetch = |path: &str, offset: u64, room: &mut [u8]| {
-            let files = manifest.files();
-            let length = files[files.partition_point(|file| *file.path < *path)].length;
-            match server {
-                Some(server) => server.fetch(path, length, offset, room),
-                None => read_range(&Path::new(source).join(path), offset, room),
-            }
-        };
-        let error = match manifest.update(dest, &fetch, jobs, &invocation.run) {
-            Ok(updated) => break updated,
-            Err(error) => error,
-        };
-        match read_manifest(source, server) {
-            Ok(newer) if attempt < ATTEMPTS && (server.is_some_and(http::Server::forget) || newer != manifest) => {
-                (manifest, attempt) = (newer, attempt + 1)
-            }
-            _ => return Err(error.into()),
-        }
-    };
-    let (files, all) = (updated.files, manifest.files().len());
-    invocation.print(|out| {
-        writeln!(out, "updated {files} of {all} files: {} bytes fetched, {} reused", updated.fetched, updated.reused)
-    })
-}
-
-fn read_range(path: &Path, offset: u64, room: &mut [u8]) -> Result<usize> {
-    let read = |mut file: File| file.seek(SeekFrom::Start(offset)).and_then(|_| raw::fill(&mut file, room));
-    File::open(path).and_then(read).map_err(|cause| Error::io("read", path, &cause))
+    Ok(())
 }

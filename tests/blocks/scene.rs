@@ -1,0 +1,80 @@
+//! A signed folder and a destination, for tests of the command.
+
+use std::{
+    ffi::OsStr,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use tempfile::TempDir;
+
+use crate::{
+    noise,
+    server::{Reply, Request, Server},
+    support::{kernwerk, stdout_of},
+    updates::put,
+};
+
+/// The path of the one file of [`Scene::edited`].
+pub const NAME: &str = "a b/50% #ü?";
+
+/// `kernwerk sync`, with no proxy or other setting from the environment.
+pub fn sync(arguments: &[&dyn AsRef<OsStr>]) -> Command {
+    let mut command = kernwerk();
+    command.env_clear().arg("sync").args(arguments);
+    command
+}
+
+/// `command`, in a shell that has run `setup`.
+pub fn after(setup: &str, command: &Command) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.env_clear().arg("-c").arg(format!("{setup}; exec \"$@\"")).arg("sh");
+    shell.arg(command.get_program()).args(command.get_args());
+    shell
+}
+
+pub fn sign(folder: &Path) {
+    stdout_of(&mut sync(&[&"sign", &folder, &"--block-size", &"1000"]));
+}
+
+pub struct Scene {
+    _root: TempDir,
+    pub source: PathBuf,
+    pub target: PathBuf,
+}
+
+impl Scene {
+    pub fn of(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
+        let root = tempfile::tempdir().unwrap();
+        let source = root.path().join("source");
+        for (path, bytes) in files {
+            put(&source, &path, &bytes);
+        }
+        sign(&source);
+        Self { source, target: root.path().join("target"), _root: root }
+    }
+
+    /// A file of 60,000 bytes, of which the destination lacks 26,000 in three ranges.
+    pub fn edited() -> Self {
+        // Half of each byte is 0, so that the file compresses.
+        let new: Vec<_> = noise(60_000, 1).iter().map(|byte| byte & 15).collect();
+        let scene = Self::of([(NAME.to_owned(), new.clone())]);
+        put(&scene.target, NAME, &[&new[10_000..20_000], &new[30_001..55_000]].concat());
+        scene
+    }
+
+    /// Starts a server whose `answer` is given the source folder too.
+    pub fn serve(&self, mut answer: impl FnMut(&Request, &Path) -> Reply + Send + 'static) -> Server {
+        let root = self.source.clone();
+        Server::start(move |request| answer(request, &root))
+    }
+
+    pub fn pull(&self, url: &str) -> Command {
+        sync(&[&"pull", &url, &self.target])
+    }
+
+    pub fn has_arrived(&self, path: &str) -> bool {
+        fs::read(self.target.join(path)).ok() == Some(fs::read(self.source.join(path)).unwrap())
+    }
+}
