@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Pulls from Debian's nginx on loopback: few bytes move, and neither kill -9 nor a full disk loses anything.
+# It also covers certificates, a redirect out of HTTPS, and a server that has only gzipped files.
 set -euo pipefail
 source tests/interop/debian.bash
 unpack_debian "$KERNWERK_TOOLS/nginx" nginx || { echo "skipped: nginx, for want of Debian's package"; exit 0; }
@@ -7,7 +8,7 @@ kernwerk=$KERNWERK_RELEASE/kernwerk
 work=$(mktemp -d)
 trap 'kill "${server:-}" 2> /dev/null; rm -r "$work"' EXIT
 cd "$work"
-unset http_proxy https_proxy all_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY
+unset http_proxy https_proxy all_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY SSL_CERT_FILE SSL_CERT_DIR
 
 mkdir source copy
 read -r plain secure < <(python3 - <<'PYTHON'
@@ -31,6 +32,9 @@ http {
         listen 127.0.0.1:$plain; listen 127.0.0.1:$secure ssl; ssl_certificate certificate; ssl_certificate_key key;
         root source;
         location /slow/ { alias source/; limit_rate 2m; }
+        location /small/ { alias small/; }
+        location /gzipped/ { alias gzipped/; gzip_static always; }
+        location /insecure/ { rewrite ^/insecure/(.*) http://127.0.0.1:$plain/small/\$1 redirect; }
     }
 }
 NGINX
@@ -51,3 +55,23 @@ timeout --signal KILL 2 "$kernwerk" sync pull "http://127.0.0.1:$plain/slow" cop
 SSL_CERT_FILE=certificate "$kernwerk" sync pull "https://127.0.0.1:$secure" copy | grep -E ' [0-9]{8,} reused'
 cmp source/data copy/data
 [ "$(ls -A copy)" = data ]
+
+mkdir small store
+seq 100000 > small/numbers
+"$kernwerk" sync sign small
+cp -r small gzipped
+gzip gzipped/*
+"$kernwerk" sync pull "http://127.0.0.1:$plain/gzipped" unpacked | grep " $(stat -c %s gzipped/numbers.gz) bytes fetched"
+cmp small/numbers unpacked/numbers
+
+cp certificate store/ca-certificates.crt
+SSL_CERT_FILE=certificate "$kernwerk" sync pull "https://127.0.0.1:$secure/insecure" refused 2> message && exit 1
+grep 'a redirect from https to http is refused' message
+SSL_CERT_DIR=store "$kernwerk" sync pull "https://127.0.0.1:$secure/small" by_variable
+cmp small/numbers by_variable/numbers
+
+# In a mount namespace of its own, the system's store holds just our certificate.
+with_store() { unshare --map-root-user --mount sh -c 'mount --bind store /etc/ssl/certs && exec "$@"' sh "$@"; }
+with_store true 2> /dev/null || { echo "skipped: the system's certificate store, for want of a mount namespace"; exit 0; }
+with_store "$kernwerk" sync pull "https://127.0.0.1:$secure/small" by_system
+cmp small/numbers by_system/numbers

@@ -15,6 +15,8 @@ use super::{client::Response, header_text, lock};
 const MAX_WAIT: Duration = Duration::from_secs(300);
 /// Waits with no good answer in between.
 const MAX_WAITS_IN_A_ROW: u32 = 10;
+/// A waiting job looks this often whether another has been told to wait longer, or has given up.
+const RECHECK: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub struct Throttle(Mutex<State>);
@@ -52,8 +54,7 @@ impl Throttle {
             }
             let Some(left) = state.time_left() else { return Ok(()) };
             drop(state);
-            // Meanwhile another job may be told to wait longer.
-            thread::sleep(left);
+            thread::sleep(left.min(RECHECK));
         }
     }
 
