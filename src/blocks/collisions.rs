@@ -72,7 +72,8 @@ impl Scratch {
     fn claim(&mut self, target: &Path, index: usize) -> Result<Option<usize>> {
         let folder = target.with_file_name(&self.name);
         let marker = folder.join(target.file_name().unwrap_or_default());
-        super::push_owner(&mut self.folders, folder.clone())?;
+        memory::count_small(folder.capacity())?;
+        memory::push(&mut self.folders, folder.clone())?;
         let outcome = match fs::create_dir_all(folder).and_then(|()| File::create_new(&marker)) {
             Ok(mut file) => file.write_all(&index.to_ne_bytes()).map(|()| None),
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => read_index(&marker).map(Some),

@@ -8,17 +8,16 @@ use std::{
 use crate::{
     Error, Result,
     error::{ensure, error},
+    formats::AtomicFile,
 };
-
-/// As many links in a row as Linux follows.
-const MAX_LINKS: usize = 40;
 
 /// The place of `path` below `root`, after making its folders, none of which may be a link.
 ///
 /// The empty path of a lone file stands for `root` itself, or for what that links to.
 pub(super) fn place(root: &Path, path: &str) -> Result<PathBuf> {
     if path.is_empty() {
-        return follow_links(root);
+        let target = AtomicFile::destination(root).map_err(|cause| Error::io("write", root, &cause))?;
+        return target.ok_or_else(|| error!(Io, "cannot replace {}: it is not a regular file", root.display()));
     }
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let mut place = root.to_owned();
@@ -27,18 +26,6 @@ pub(super) fn place(root: &Path, path: &str) -> Result<PathBuf> {
         make_folder(&place)?;
     }
     Ok(place.join(name))
-}
-
-/// The end of a chain of links, which need not exist.
-fn follow_links(start: &Path) -> Result<PathBuf> {
-    let mut path = start.to_owned();
-    for _ in 0..=MAX_LINKS {
-        match fs::read_link(&path) {
-            Ok(target) => path.set_file_name(target),
-            Err(_) => return Ok(path),
-        }
-    }
-    Err(error!(Io, "cannot write {}: too many links in a row", start.display()))
 }
 
 fn make_folder(path: &Path) -> Result<()> {

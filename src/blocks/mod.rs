@@ -67,11 +67,10 @@ fn chosen_block_size(size: usize) -> Result<usize> {
     check_block_size(if size == 0 { DEFAULT_BLOCK_SIZE } else { size })
 }
 
-/// Appends a value that owns a path or a message. Those are too long for the spaced checks of `memory::push`.
-fn push_owner<T>(vector: &mut Vec<T>, value: T) -> Result<()> {
-    memory::reserve(vector, 1)?;
-    vector.push(value);
-    memory::expect(0)
+/// Appends a path or a message, which may be longer than `memory::push` takes a value to be.
+fn push_text(texts: &mut Vec<String>, text: String) -> Result<()> {
+    memory::count_small(text.capacity())?;
+    memory::push(texts, text)
 }
 
 fn no_memory_for_table(blocks: usize) -> Error {
@@ -140,8 +139,10 @@ impl Manifest {
         let walk::Listing { files: mut listed, mut unreadable, .. } = walk::walk(path, pattern, run.workers()?)?;
         listed.retain(|file| file.0 != MANIFEST_NAME);
         let sign = |at: usize, workers, advance: Advance| {
-            memory::expect(0)?;
-            match sign_file(&path.join(&listed[at].0), block_size, workers, advance) {
+            let file = path.join(&listed[at].0);
+            // An error holds the path.
+            memory::count_small(file.capacity())?;
+            match sign_file(&file, block_size, workers, advance) {
                 Err(error) if error.kind() != ErrorKind::Io => Err(error),
                 // A file that cannot be read is left out, and does not stop the others.
                 signed => Ok(signed),
@@ -152,7 +153,7 @@ impl Manifest {
         for ((path, _), signed) in listed.into_iter().zip(signed) {
             match signed {
                 Ok(signature) => files.push(Signature { path, ..signature }),
-                Err(error) => push_owner(&mut unreadable, error.to_string())?,
+                Err(error) => push_text(&mut unreadable, error.to_string())?,
             }
         }
         Ok(Self { files, unreadable })

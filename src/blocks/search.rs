@@ -48,12 +48,11 @@ impl Fingerprint {
 }
 
 impl<'a> Wanted<'a> {
-    fn new(signature: &'a Signature, window: usize, blocks: impl Iterator<Item = usize> + Clone) -> Result<Self> {
+    fn new(signature: &'a Signature, window: usize, blocks: impl Iterator<Item = usize>) -> Result<Self> {
         let padded = signature.block_size - window;
         let of_padding = pad_weak(0, padded);
         let unpadded = |block: usize| (signature.blocks[block].weak ^ of_padding).rotate_right(padded as u32 % 32);
-        let mut sorted = memory::with_capacity(blocks.clone().count())?;
-        sorted.extend(blocks.map(|block| (unpadded(block), block)));
+        let mut sorted = memory::collect(blocks.map(|block| (unpadded(block), block)))?;
         sorted.sort_unstable_by_key(|&(weak, block)| (weak, &signature.blocks[block].hash));
         let bits = (sorted.len() as u64 * 128).next_power_of_two().clamp(1 << 12, 1 << 32).ilog2();
         let mut wanted =

@@ -44,8 +44,9 @@ pub(super) fn weak(bytes: &[u8]) -> u32 {
 
 /// The first `count` bytes of padding, in pieces.
 fn padding(count: usize) -> impl Iterator<Item = &'static [u8]> {
-    static PERIOD: [u8; 256] = {
-        let mut bytes = [0; 256];
+    // Whole periods, and enough of them for the hash's quick way with long messages.
+    static PIECE: [u8; 16 << 10] = {
+        let mut bytes = [0; 16 << 10];
         let mut at = 0;
         while at < bytes.len() {
             bytes[at] = (at + 1) as u8;
@@ -53,7 +54,7 @@ fn padding(count: usize) -> impl Iterator<Item = &'static [u8]> {
         }
         bytes
     };
-    (0..count).step_by(PERIOD.len()).map(move |start| &PERIOD[..PERIOD.len().min(count - start)])
+    (0..count).step_by(PIECE.len()).map(move |start| &PIECE[..PIECE.len().min(count - start)])
 }
 
 /// Extends the weak checksum `sum` over `count` bytes of padding.
@@ -120,7 +121,6 @@ impl Signature {
         let (length, per_task) =
             (content.len(), (STRETCH / 2 / block_size).max(if block_size <= BATCH_BYTES { 4 } else { 1 }));
         let mut blocks = memory::zeroed::<Block>(length.div_ceil(block_size as u64) as usize)?;
-        memory::expect(0)?;
         let (task_bytes, tasks) = (per_task * block_size, (BATCH_BYTES / (per_task * block_size)).max(1));
         let stretch = |task: usize| {
             let offset = task as u64 * task_bytes as u64;
@@ -181,8 +181,6 @@ impl Signature {
         for (number, block) in self.blocks.iter().enumerate() {
             lowest.entry(block).or_insert(number as u64);
         }
-        let mut found = memory::with_capacity(other.blocks.len())?;
-        found.extend(other.blocks.iter().map(|block| lowest.get(block).copied()));
-        Ok(found)
+        memory::collect(other.blocks.iter().map(|block| lowest.get(block).copied()))
     }
 }

@@ -1,7 +1,7 @@
 //! A manifest as bytes. `docs/sync.md` gives the format.
 
 use super::{
-    Manifest, OWN_PREFIX, check_block_size, push_owner,
+    Manifest, OWN_PREFIX, check_block_size,
     sha512::hash,
     signature::{Block, Hash, Signature},
 };
@@ -78,9 +78,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Manifest> {
     let mut reader = Reader(&body[MAGIC.len()..]);
     let (version, count) = (reader.number()?, reader.number()?);
     ensure!(version == VERSION, InvalidData, "the manifest has version {version}, which a later release wrote");
+    // The count may be a lie, so no room is taken ahead.
     let mut files = Vec::new();
     for _ in 0..count {
-        push_owner(&mut files, reader.file()?)?;
+        memory::push(&mut files, reader.file()?)?;
     }
     ensure!(reader.0.is_empty(), InvalidData, "the manifest holds more than it claims");
     if let Some(file) = files.iter().find(|file| !(is_safe(&file.path) || (count == 1 && file.path.is_empty()))) {

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use regex_lite::Regex;
 
-use super::{OWN_PREFIX, push_owner};
+use super::{OWN_PREFIX, push_text};
 use crate::{
     Error, ErrorKind, Result,
     error::error,
@@ -25,13 +25,9 @@ pub(super) struct Listing {
 
 impl Listing {
     fn append(&mut self, other: Self) -> Result<()> {
-        memory::reserve(&mut self.files, other.files.len())?;
-        memory::reserve(&mut self.unreadable, other.unreadable.len())?;
-        memory::reserve(&mut self.folders, other.folders.len())?;
-        self.files.extend(other.files);
-        self.unreadable.extend(other.unreadable);
-        self.folders.extend(other.folders);
-        memory::expect(0)
+        memory::extend(&mut self.files, other.files)?;
+        memory::extend(&mut self.unreadable, other.unreadable)?;
+        memory::extend(&mut self.folders, other.folders)
     }
 }
 
@@ -49,11 +45,14 @@ fn list(root: &Path, folder: &str, pattern: Option<&Regex>) -> Result<Listing> {
             _ if !is_wanted => {}
             None => {
                 let message = format!("cannot list {}: its name is not UTF-8", entry.path().display());
-                push_owner(&mut listing.unreadable, message)?;
+                push_text(&mut listing.unreadable, message)?;
             }
             Some(name) if name.starts_with(OWN_PREFIX) => {}
-            Some(_) if kind.is_dir() => push_owner(&mut listing.folders, path + "/")?,
-            Some(_) => push_owner(&mut listing.files, (path, entry.metadata().map_or(0, |metadata| metadata.len())))?,
+            Some(_) if kind.is_dir() => push_text(&mut listing.folders, path + "/")?,
+            Some(_) => {
+                memory::count_small(path.capacity())?;
+                memory::push(&mut listing.files, (path, entry.metadata().map_or(0, |metadata| metadata.len())))?;
+            }
         }
     }
     Ok(listing)
@@ -71,7 +70,7 @@ pub(super) fn walk(root: &Path, pattern: Option<&str>, workers: Workers) -> Resu
             match listed {
                 Ok(listing) => all.append(listing)?,
                 Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
-                Err(error) => push_owner(&mut all.unreadable, error.to_string())?,
+                Err(error) => push_text(&mut all.unreadable, error.to_string())?,
             }
         }
     }

@@ -35,13 +35,11 @@ impl TryFrom<Manifest> for kw_blocks_manifest {
     }
 }
 
-fn c_strings<'a>(texts: impl ExactSizeIterator<Item = &'a String>) -> Result<Vec<CString>> {
-    let mut copies = memory::with_capacity(texts.len())?;
-    for text in texts {
-        memory::expect(text.len())?;
-        copies.push(CString::new(text.as_str()).unwrap_or_default());
-    }
-    Ok(copies)
+fn c_strings<'a>(texts: impl Iterator<Item = &'a String>) -> Result<Vec<CString>> {
+    memory::try_collect(texts.map(|text| {
+        memory::count_small(text.len())?;
+        Ok(CString::new(text.as_str()).unwrap_or_default())
+    }))
 }
 
 /// A block's checksums. Those of a short last block cover padding of 1, 2, .., 255, 0, 1, ..

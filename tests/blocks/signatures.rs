@@ -13,6 +13,7 @@ use crate::{
 pub fn cases() -> Vec<Trial> {
     once!(
         the_originals_vectors_come_out,
+        long_padding_is_like_bytes_of_the_file,
         the_search_finds_what_a_plain_one_does,
         collisions_do_not_hide_blocks,
         stored_manifests_are_checked
@@ -57,6 +58,14 @@ fn the_originals_vectors_come_out() {
     let diff = |a: &[u8], b: &[u8]| sign(a, 4).diff(&sign(b, 4)).unwrap();
     assert_eq!(diff(b"AAAABBBBAAAACC", b"BBBBAAAAXXXXAAAACC"), [Some(1), Some(0), None, Some(0), Some(3)]);
     assert_eq!((diff(b"AAAABBBB", b"xAAAABBBB"), diff(b"ab\x01\x02", b"ab")), (vec![None; 3], vec![Some(0)]));
+}
+
+fn long_padding_is_like_bytes_of_the_file() {
+    let bytes = noise(100, 1);
+    let padded: Vec<_> = bytes.iter().copied().chain((1..).map(|at: u32| at as u8)).take(40_001).collect();
+    let signature = sign(&bytes, padded.len());
+    assert_eq!(signature.blocks, sign(&padded, padded.len()).blocks);
+    assert_eq!(signature.search_bytes(&[b"x", &bytes[..]].concat(), &Run::new()).unwrap(), [Some(1)]);
 }
 
 fn the_search_finds_what_a_plain_one_does() {
