@@ -2,6 +2,7 @@
 
 mod http;
 mod pull;
+mod read;
 
 use std::{
     path::{Path, PathBuf},

@@ -1,7 +1,7 @@
 //! `kernwerk sync pull`
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Seek, SeekFrom},
     path::{Path, PathBuf},
     sync::atomic::{AtomicU64, Ordering::Relaxed},
@@ -15,7 +15,7 @@ use kernwerk::{
     formats::raw,
 };
 
-use super::http::Server;
+use super::{http::Server, read::read_all};
 use crate::invocation::{Failure, Invocation};
 
 /// Attempts at the manifest, and at a folder that is signed anew during a pull.
@@ -74,7 +74,9 @@ impl Source {
         match self {
             Self::Folder { path, .. } => {
                 let path = path.join(MANIFEST_NAME);
-                let bytes = fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?;
+                let failed = |cause| Error::io("read", &path, &cause);
+                let file = File::open(&path).map_err(failed)?;
+                let bytes = read_all(&file, file.metadata().map_err(failed)?.len() as usize, failed)?;
                 Manifest::load(&bytes).map_err(|error| error.at(path.display()))
             }
             Self::Server(server) => {

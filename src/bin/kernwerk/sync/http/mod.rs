@@ -13,7 +13,7 @@ mod throttle;
 
 use std::{
     fmt::Display,
-    io::{self, Read},
+    io::Read,
     path::PathBuf,
     sync::{
         Mutex, MutexGuard, PoisonError,
@@ -28,6 +28,8 @@ use flate2::read::MultiGzDecoder;
 use kernwerk::{Error, ErrorKind, Result, blocks::Signature};
 use spool::Spools;
 use ureq::http::{StatusCode, header};
+
+use super::read::read_all;
 
 const MAX_MANIFEST_BYTES: u64 = 4 << 30;
 
@@ -95,11 +97,7 @@ impl Server {
         let uncounted = AtomicU64::new(0);
         let body = Metered::new(response, self.timeout, &uncounted);
         let plain: Box<dyn Read> = if is_gzipped { Box::new(MultiGzDecoder::new(body)) } else { Box::new(body) };
-        let mut bytes = Vec::new();
-        plain.take(MAX_MANIFEST_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| match cause.kind() {
-            io::ErrorKind::OutOfMemory => Error::new(ErrorKind::OutOfMemory, "it does not fit in memory"),
-            _ => transient(cause),
-        })?;
+        let bytes = read_all(plain.take(MAX_MANIFEST_BYTES + 1), 0, transient)?;
         if bytes.len() as u64 > MAX_MANIFEST_BYTES {
             return Err(Error::new(ErrorKind::Limit, format!("it has more than {MAX_MANIFEST_BYTES} bytes")));
         }
