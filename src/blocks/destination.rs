@@ -1,0 +1,64 @@
+//! Where the files of a manifest go.
+
+use std::{
+    fs::{self, Metadata},
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    Error, Result,
+    error::{ensure, error},
+    formats::AtomicFile,
+};
+
+/// The place of `path` below `root`, after making its folders, none of which may be a link.
+///
+/// The empty path of a lone file stands for `root` itself, or for what that links to.
+pub(super) fn place(root: &Path, path: &str) -> Result<PathBuf> {
+    if path.is_empty() {
+        let target = AtomicFile::destination(root).map_err(|cause| Error::io("write", root, &cause))?;
+        return target.ok_or_else(|| error!(Io, "cannot replace {}: it is not a regular file", root.display()));
+    }
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let mut place = root.to_owned();
+    for folder in folders.split_terminator('/') {
+        place.push(folder);
+        make_folder(&place)?;
+    }
+    Ok(place.join(name))
+}
+
+fn make_folder(path: &Path) -> Result<()> {
+    let Err(cause) = fs::create_dir(path) else { return Ok(()) };
+    let found = path.symlink_metadata().map_err(|_| Error::io("create", path, &cause))?;
+    ensure!(
+        found.is_dir(),
+        Io,
+        "cannot write below {}: it is {} here, but a folder in the manifest; move it away",
+        path.display(),
+        kind_of(&found)
+    );
+    Ok(())
+}
+
+/// The regular file that is at `target` now. A link counts as none, since it is replaced and not followed.
+pub(super) fn old_file(target: &Path) -> Result<Option<Metadata>> {
+    let Some(found) = target.symlink_metadata().ok().filter(|found| !found.is_symlink()) else { return Ok(None) };
+    ensure!(
+        found.is_file(),
+        Io,
+        "cannot replace {}: it is {} here, but a file in the manifest; move it away",
+        target.display(),
+        kind_of(&found)
+    );
+    Ok(Some(found))
+}
+
+fn kind_of(found: &Metadata) -> &'static str {
+    match found.file_type() {
+        kind if kind.is_dir() => "a folder",
+        kind if kind.is_file() => "a file",
+        kind if kind.is_symlink() => "a link",
+        _ => "a device, pipe or socket",
+    }
+}
