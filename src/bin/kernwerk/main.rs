@@ -73,7 +73,7 @@ impl Command {
             Self::Cluster(arguments) => arguments.files(),
             Self::Field(arguments) => arguments.files(),
             Self::Lac(arguments) => arguments.files(),
-            Self::Sync(_) => Files::default(),
+            Self::Sync(command) => command.files(),
             Self::Nqueens(arguments) => arguments.files(),
             Self::Streamcluster(arguments) => arguments.files(),
             Self::SvmTrain(arguments) => arguments.files(),

@@ -15,7 +15,10 @@ use kernwerk::{
     formats::AtomicFile,
 };
 
-use crate::invocation::{Failure, Invocation};
+use crate::{
+    files::Files,
+    invocation::{Failure, Invocation},
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -57,6 +60,16 @@ pub enum Command {
         #[arg(long, value_name = "SECONDS", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
         timeout: u32,
     },
+}
+
+impl Command {
+    pub fn files(&self) -> Files {
+        match self {
+            Self::Sign { dir, .. } => Files::default().output("manifest", &dir.join(MANIFEST_NAME)),
+            Self::Diff { a, b, .. } => Files::default().input("data", a).input("data", b),
+            Self::Pull { source, .. } => Files::default().input("manifest", &Path::new(source).join(MANIFEST_NAME)),
+        }
+    }
 }
 
 fn block_size(text: &str) -> Result<usize, String> {
