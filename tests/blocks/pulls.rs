@@ -6,7 +6,7 @@ use crate::{
     noise,
     scene::{NAME, Scene, after, sign, sync},
     server::{Delivery, Reply, Request, Server},
-    support::{Trial, once, stderr_of, stdout_of},
+    support::{Trial, heeding, once, stderr_of, stdout_of},
     updates::put,
 };
 
@@ -132,7 +132,7 @@ fn ctrl_c_keeps_the_part_file_for_the_next_pull() {
                 hold_up()
             }
         });
-        let mut pull = scene.pull(&server.url()).stderr(Stdio::null()).spawn().unwrap();
+        let mut pull = heeding(libc::SIGINT, &mut scene.pull(&server.url())).stderr(Stdio::null()).spawn().unwrap();
         notice.recv_timeout(Duration::from_secs(60)).unwrap();
         // SAFETY: it takes no pointers, and the child has not been waited for, so the id is still its own.
         unsafe { libc::kill(pull.id() as libc::pid_t, libc::SIGINT) };

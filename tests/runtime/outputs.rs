@@ -4,7 +4,7 @@ use std::{
     fs::{self, Permissions},
     os::unix::{
         fs::{MetadataExt, PermissionsExt, chown, symlink},
-        process::{CommandExt, ExitStatusExt},
+        process::ExitStatusExt,
     },
     process::Stdio,
     thread::sleep,
@@ -15,7 +15,7 @@ use kernwerk::formats::npy;
 
 use crate::{
     folder::{Folder, assert_contains, clouds},
-    support::{CPU, Trial, once, stdout_of},
+    support::{CPU, Trial, heeding, once, stdout_of},
 };
 
 const NOBODY: u32 = 65534;
@@ -162,14 +162,7 @@ fn a_signal_leaves_no_draft() {
     let names = folder.names();
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
         let mut command = folder.command("--stats stats cluster - --k 2 --labels table");
-        // The tests themselves may have been started with the signal ignored.
-        let heed = move || {
-            // SAFETY: `signal` may be called after a fork.
-            unsafe { libc::signal(signal, libc::SIG_DFL) };
-            Ok(())
-        };
-        // SAFETY: as above.
-        let mut child = unsafe { command.pre_exec(heed) }.stdin(Stdio::piped()).spawn().unwrap();
+        let mut child = heeding(signal, &mut command).stdin(Stdio::piped()).spawn().unwrap();
         let _unending_input = child.stdin.take();
         let has_drafts = |_| {
             sleep(Duration::from_millis(5));

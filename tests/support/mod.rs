@@ -49,6 +49,18 @@ pub fn kernwerk() -> Command {
     command
 }
 
+/// Lets `signal` reach the command, even if the tests were started with it ignored, as a shell's background jobs are.
+#[cfg(unix)]
+pub fn heeding(signal: libc::c_int, command: &mut Command) -> &mut Command {
+    let heed = move || {
+        // SAFETY: `signal` may be called after a fork.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: as above.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(command, heed) }
+}
+
 /// What a command printed to stdout. It must succeed.
 #[track_caller]
 pub fn stdout_of(command: &mut Command) -> String {

@@ -36,7 +36,8 @@ pub fn watch(saves_first: bool) {
         }
     }
 
-    let (hand_over, handed_over) = mpsc::sync_channel::<Signals>(1);
+    // The hand-over waits for the thread, whose start needs memory that the command may soon have used up.
+    let (hand_over, handed_over) = mpsc::sync_channel::<Signals>(0);
     let listen = move || {
         let Ok(mut signals) = handed_over.recv() else { return };
         for signal in signals.forever() {
