@@ -3,6 +3,7 @@
 use super::{
     arguments::{self, Growable},
     memory::{hand_over, owned_output},
+    overlap::{Output, extent},
     run::{kw_run, with_run},
     status::{guard, kw_status},
 };
@@ -191,9 +192,10 @@ pub unsafe extern "C" fn kw_cluster_assign(
     // SAFETY: the header's rules for pointers hold.
     unsafe {
         with_clusterer(clusterer, run, |clusterer, run| {
-            let (points, labels) =
-                (batch(clusterer, points, std::ptr::null(), rows)?.0, arguments::slice_mut(labels, rows, "labels")?);
-            clusterer.assign(points, labels, arguments::optional_output(distances, rows, "distances")?, run)
+            let points = batch(clusterer, points, std::ptr::null(), rows)?.0;
+            let mut distances = Output::new(distances, rows, "distances", &[extent(points)])?;
+            let labels = arguments::slice_mut(labels, rows, "labels")?;
+            clusterer.assign(points, labels, distances.room(), run).map(|()| distances.finish())
         })
     }
 }

@@ -7,6 +7,7 @@ use std::{
 
 use super::{
     arguments::{self, Growable},
+    overlap::{Extent, Output, extent, overlap},
     run::{kw_run, with_run},
     status::{guard, kw_status},
 };
@@ -69,42 +70,35 @@ fn cell_count(field: &Field) -> usize {
     field.size().0 * field.size().1
 }
 
-fn overlap<A, B>(first: *const [A], second: *const [B]) -> bool {
-    let first_end = first.addr().saturating_add(first.len().saturating_mul(size_of::<A>()));
-    let second_end = second.addr().saturating_add(second.len().saturating_mul(size_of::<B>()));
-    first.addr() < second_end && second.addr() < first_end
-}
-
-fn overlaps_cells<T>(field: &Field, array: *const [T]) -> bool {
-    field.attached_cells().is_some_and(|cells| overlap(cells, array))
+fn extent_of_cells(field: &Field) -> Extent {
+    field.attached_cells().map_or(0..0, extent)
 }
 
 /// An array to read. One that lies in the attached cells is copied, since the call may change those.
 unsafe fn input<'a, T: Clone>(field: &Field, values: *const T, count: usize, name: &str) -> Result<Cow<'a, [T]>> {
     // SAFETY: the header's rules for pointers hold.
     let values = unsafe { arguments::slice(values, count, name) }?;
-    Ok(if overlaps_cells(field, values) { Cow::Owned(memory::copied(values)?) } else { Cow::Borrowed(values) })
+    Ok(if overlap(&extent_of_cells(field), &extent(values)) {
+        Cow::Owned(memory::copied(values)?)
+    } else {
+        Cow::Borrowed(values)
+    })
 }
 
-/// Lets `job` fill an array. For one that lies in the attached cells, or in the `places` that `job` reads, it fills a
-/// copy, so that all results come from the values before the call.
+/// Lets `job` fill an array, which may lie in the attached cells, or in the coordinates that `job` reads.
 unsafe fn with_output<T: Copy>(
     field: &mut Field,
     array: *mut [T],
     name: &str,
-    places: &[*const [i32]],
+    [xs, ys]: [Extent; 2],
     job: impl FnOnce(&mut Field, &mut [T]) -> Result<()>,
 ) -> Result<()> {
-    let is_read_too = overlaps_cells(field, array) || places.iter().any(|&places| overlap(places, array));
-    // SAFETY: the header's rules for pointers hold, and the array is written only while nothing else refers to it.
-    unsafe {
-        if !is_read_too {
-            return job(field, arguments::slice_mut(array.cast(), array.len(), name)?);
-        }
-        let mut copy = memory::copied(arguments::slice(array.cast::<T>(), array.len(), name)?)?;
-        job(field, &mut copy)?;
-        arguments::copy_out(&copy, array.cast(), name)
+    if !array.is_empty() {
+        arguments::check_array(array.cast::<T>(), array.len(), name)?;
     }
+    // SAFETY: the header's rules for pointers hold, and these are all that `job` uses.
+    let mut output = unsafe { Output::new(array.cast(), array.len(), name, &[extent_of_cells(field), xs, ys]) }?;
+    job(field, output.room().unwrap_or_default()).map(|()| output.finish())
 }
 
 /// The body of a query that gives a value for every cell.
@@ -117,7 +111,7 @@ unsafe fn query_all<T: Copy>(
     guard(|| unsafe {
         use_field(field, |field| {
             let out = ptr::slice_from_raw_parts_mut(out, cell_count(field));
-            with_output(field, out, "the array of all cells", &[], job)
+            with_output(field, out, "the array of all cells", [0..0, 0..0], job)
         })
     })
 }
@@ -135,7 +129,7 @@ unsafe fn query_at<T: Copy>(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         use_field(field, |field| {
-            with_output(field, out, name, &places, |field, out| {
+            with_output(field, out, name, places.map(extent), |field, out| {
                 job(field, &input(field, xs, count, "xs")?, &input(field, ys, count, "ys")?, out)
             })
         })

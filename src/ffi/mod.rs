@@ -16,6 +16,8 @@ mod field;
 mod lac;
 mod memory;
 mod nqueens;
+/// cbindgen:ignore
+mod overlap;
 mod run;
 pub(crate) mod status;
 mod streamcluster;

@@ -113,6 +113,10 @@ impl<'a> Row<'a> {
         Ok(())
     }
 
+    pub(crate) fn values(&self) -> Values<'a> {
+        self.values
+    }
+
     fn pair_with(self, features: impl Iterator<Item = u32>, entries: &mut Vec<Entry>) {
         match self.values {
             Values::F32(values) => entries.extend(features.zip(values).map(|(at, &value)| (at, f64::from(value)))),
@@ -164,6 +168,10 @@ impl<'a> Matrix<'a> {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    pub(crate) fn values(&self) -> Values<'a> {
+        self.values
     }
 
     fn start(&self, row: usize) -> usize {

@@ -86,6 +86,8 @@ class LargeCall(Call):
 
     def __init__(self, library, name, **given):
         self.rows, self.dim = self.numbers["rows"], self.numbers["dim"]
+        if name.startswith("kw_svm_evaluator_predict") and not self.numbers["probability"]:
+            given["probabilities"] = None
         super().__init__(library, name, **FEW.get(name, {}) | given)
 
     def array(self, slot):
@@ -145,7 +147,7 @@ SHAPES = {
     "long rows": shape(f"kw_svm|kw_lac|{CLUSTERING}", 24, 60_000, max_items=1, most=100_000, summary_size=8),
     "many classes": shape("kw_lac", 3000, 4, classes=3000),
     "many pairs": shape("kw_svm_(train|cross|grid|evaluator|model)", 1200, 4, classes=100),
-    "probabilities": shape("kw_svm_(train|cross)", 200_000, 2, probability=1),
+    "probabilities": shape("kw_svm_(train|cross|evaluator_predict)", 200_000, 2, probability=1),
     "regression": shape("kw_svm_(train|cross)", 200_000, 2, task=3, probability=1),
     "one class": shape("kw_svm_(train|cross)", 400_000, 2, task=2, nu=0.001, probability=1),
     "many vectors": shape("kw_svm_(evaluator|model)", 300_000, 2, task=2, nu=1, kernel=0, probability=0),

@@ -24,3 +24,14 @@ TEST_BOTH(a_clusterer_pushes_saves_merges_and_refines) {
     first.push_again(floats{0, 4, 100});
     CHECK(std::abs(first.finish_pass() - 1.0 / 3) < 1e-9);
 }
+
+TEST_BOTH(distances_can_replace_the_points_that_they_come_from) {
+    floats points = harness::noise(2 * 600'000), expected(600'000);
+    clusterer two({2, 2}, on.run());
+    two.push(floats{0, 0, 1, 1});
+    const auto labels = two.assign(points, expected);
+    // The first distances land on points that are read last.
+    const kernwerk::span<float> second_half{points.data() + expected.size(), expected.size()};
+    CHECK(two.assign(points, second_half) == labels);
+    CHECK(std::equal(expected.begin(), expected.end(), second_half.begin()));
+}

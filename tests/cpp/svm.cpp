@@ -114,6 +114,20 @@ TEST_BOTH(svm_an_evaluator_serves_the_callers_own_vectors) {
     }
 }
 
+TEST_BOTH(svm_predictions_can_replace_the_values_that_they_come_from) {
+    const std::array coefficients{2.0, -1.0};
+    const auto model = svm::model::from_support_vectors(two_points(), coefficients, 0.25, svm::kernel::rbf(0.5));
+    const std::vector<float> noise = harness::noise(2 * 300'000);
+    std::vector<double> values(noise.begin(), noise.end());
+    const svm::rows rows = svm::rows::dense(values, 2);
+    const svm::evaluator evaluator(model, on.run());
+    const std::vector<double> expected = evaluator.decision_values(rows);
+    // The first results land on rows that are read last.
+    const kernwerk::span<double> second_half{values.data() + rows.size(), rows.size()};
+    evaluator.predict(rows, {}, second_half, {}, on.run());
+    CHECK(std::equal(expected.begin(), expected.end(), second_half.begin()));
+}
+
 TEST_BOTH(svm_a_kernel_matrix_gives_products_with_labels) {
     const std::vector<double> values{1, 2, 3, 0, -1}, labels{1, -1, -1};
     const std::vector<std::uint64_t> offsets{0, 2, 4, 5};

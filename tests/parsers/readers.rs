@@ -83,7 +83,7 @@ fn summary(body: &[u8]) -> Result<()> {
 
 fn svm_data(bytes: &[u8]) -> Result<()> {
     let data = in_file(bytes, |path| Data::read(path, &run()))?;
-    Scaling::fit(&data, Interval { low: 0.0, high: 1.0 }).unknown_features(&data);
+    Scaling::fit(&data, Interval { low: 0.0, high: 1.0 })?.unknown_features(&data)?;
     let stop = |_| ControlFlow::Break(());
     match kernwerk::svm::train(&data.problem()?, &Default::default(), &run().progress(&stop)) {
         Err(error) if error.kind() != kernwerk::ErrorKind::Cancelled => Err(error),

@@ -4,7 +4,7 @@ use std::{
     fs::{self, Permissions},
     os::unix::{
         fs::{MetadataExt, PermissionsExt, chown, symlink},
-        process::ExitStatusExt,
+        process::{CommandExt, ExitStatusExt},
     },
     process::Stdio,
     thread::sleep,

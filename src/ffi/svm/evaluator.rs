@@ -1,5 +1,7 @@
 //! Prediction.
 
+use std::slice;
+
 use super::{
     model::kw_svm_model,
     rows::{Rows, kw_svm_row, kw_svm_rows, read_row},
@@ -7,15 +9,23 @@ use super::{
 use crate::{
     ffi::{
         arguments,
+        overlap::{Extent, Output, extent},
         run::{kw_run, with_run},
         status::{guard, kw_status},
     },
     runtime::memory::area,
-    svm::{Evaluator, Outputs},
+    svm::{Evaluator, Outputs, Values},
 };
 
 /// A model that is packed for prediction.
 pub struct kw_svm_evaluator(Evaluator);
+
+fn extent_of(values: Values) -> Extent {
+    match values {
+        Values::F32(values) => extent(values),
+        Values::F64(values) => extent(values),
+    }
+}
 
 /// Packs a model for prediction. With the device "cuda" its vectors go to the GPU now; with "auto", at the first batch
 /// that repays it.
@@ -49,16 +59,25 @@ pub unsafe extern "C" fn kw_svm_evaluator_predict(
     guard(|| unsafe {
         let evaluator = &arguments::reference(evaluator, "evaluator")?.0;
         let (model, rows) = (evaluator.model(), Rows::read(rows, "rows")?.matrix);
-        let outputs = Outputs {
-            labels: arguments::optional_output(labels, rows.rows(), "labels")?,
-            decisions: arguments::optional_output(decisions, area(rows.rows(), model.decision_count())?, "decisions")?,
-            probabilities: arguments::optional_output(
-                probabilities,
-                area(rows.rows(), model.probability_count())?,
-                "probabilities",
-            )?,
-        };
-        with_run(run, |run| evaluator.predict_into(rows, outputs, run))
+        let (count, values) = (rows.rows(), extent_of(rows.values()));
+        let mut labels = Output::new(labels, count, "labels", slice::from_ref(&values))?;
+        let mut decisions = Output::new(
+            decisions,
+            area(count, model.decision_count())?,
+            "decisions",
+            &[values.clone(), labels.extent()],
+        )?;
+        let mut probabilities = Output::new(
+            probabilities,
+            area(count, model.probability_count())?,
+            "probabilities",
+            &[values, labels.extent(), decisions.extent()],
+        )?;
+        let outputs =
+            Outputs { labels: labels.room(), decisions: decisions.room(), probabilities: probabilities.room() };
+        with_run(run, |run| evaluator.predict_into(rows, outputs, run))?;
+        [labels, decisions, probabilities].into_iter().for_each(Output::finish);
+        Ok(())
     })
 }
 
@@ -74,11 +93,16 @@ pub unsafe extern "C" fn kw_svm_evaluator_predict_row(
 ) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
-        let (evaluator, label) = (&arguments::reference(evaluator, "evaluator")?.0, arguments::output(label, "label")?);
-        let decisions = arguments::optional_output(decisions, evaluator.model().decision_count(), "decisions")?;
-        let probabilities =
-            arguments::optional_output(probabilities, evaluator.model().probability_count(), "probabilities")?;
-        label.write(evaluator.predict_row(read_row(row, "row")?, decisions, probabilities)?);
+        let evaluator = &arguments::reference(evaluator, "evaluator")?.0;
+        arguments::check_array(label, 1, "label")?;
+        let (model, row) = (evaluator.model(), read_row(row, "row")?);
+        let values = extent_of(row.values());
+        let mut decisions = Output::new(decisions, model.decision_count(), "decisions", slice::from_ref(&values))?;
+        let mut probabilities =
+            Output::new(probabilities, model.probability_count(), "probabilities", &[values, decisions.extent()])?;
+        let found = evaluator.predict_row(row, decisions.room(), probabilities.room())?;
+        [decisions, probabilities].into_iter().for_each(Output::finish);
+        label.write(found);
         Ok(())
     })
 }

@@ -1,7 +1,6 @@
 //! Linear scaling of features and labels, and the range file of `svm-scale` that records it.
 
 use std::{
-    collections::HashMap,
     io::{self, Write},
     path::Path,
 };
@@ -13,7 +12,11 @@ use super::{
     output::{push_index, write_lines},
     source::BadLine,
 };
-use crate::{Result, formats::text, runtime::Workers};
+use crate::{
+    Result,
+    formats::text,
+    runtime::{Workers, memory},
+};
 
 /// The values from `low` to `high`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,8 +56,8 @@ pub struct Scaling {
 
 impl Scaling {
     /// The scaling that stretches each feature of `data` over `target`.
-    pub fn fit(data: &Data, target: Interval) -> Self {
-        Self { target, features: varying_features(data), labels: None }
+    pub fn fit(data: &Data, target: Interval) -> Result<Self> {
+        Ok(Self { target, features: varying_features(data)?, labels: None })
     }
 
     /// Also stretches the labels of `data` over `target`, unless labels are scaled already.
@@ -103,9 +106,9 @@ impl Scaling {
     }
 
     /// The features that vary in `data` but have no range here, and so are dropped.
-    pub fn unknown_features(&self, data: &Data) -> Vec<u32> {
-        let indices = varying_features(data).into_iter().map(|(index, _)| index);
-        indices.filter(|&index| self.range_of(index).is_none()).collect()
+    pub fn unknown_features(&self, data: &Data) -> Result<Vec<u32>> {
+        let indices = varying_features(data)?.into_iter().map(|(index, _)| index);
+        memory::collect(indices.filter(|&index| self.range_of(index).is_none()))
     }
 
     fn range_of(&self, index: u32) -> Option<Interval> {
@@ -190,20 +193,20 @@ impl Scaled<'_> {
 }
 
 /// The range of each feature that has more than one value. An absent entry counts as 0.
-fn varying_features(data: &Data) -> Vec<(u32, Interval)> {
-    let mut seen: HashMap<u32, (Interval, usize)> = HashMap::new();
+fn varying_features(data: &Data) -> Result<Vec<(u32, Interval)>> {
+    let mut seen = foldhash::HashMap::<u32, (Interval, usize)>::default();
     for (&index, &value) in data.rows.indices.iter().zip(&data.rows.values) {
+        memory::reserve_entry(&mut seen)?;
         let (range, count) = seen.entry(index).or_insert((Interval::EMPTY, 0));
         *range = range.including(value);
         *count += 1;
     }
     let rows = data.labels.len();
-    let mut features: Vec<_> = (seen.into_iter())
-        .map(|(index, (range, count))| (index, if count < rows { range.including(0.0) } else { range }))
-        .filter(|(_, range)| range.low != range.high)
-        .collect();
+    let ranges = (seen.into_iter())
+        .map(|(index, (range, count))| (index, if count < rows { range.including(0.0) } else { range }));
+    let mut features = memory::collect(ranges.filter(|(_, range)| range.low != range.high))?;
     features.sort_unstable_by_key(|&(index, _)| index);
-    features
+    Ok(features)
 }
 
 /// The lines of a small file that hold something, with a cursor.

@@ -50,7 +50,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
     let data = stats.read(|| Data::read(&arguments.file, run))?;
     let mut scaling = match &arguments.restore {
         Some(path) => restore(path, &data, invocation)?,
-        None => Scaling::fit(&data, target),
+        None => Scaling::fit(&data, target)?,
     };
     if let Some(target) = label_target {
         scaling.fit_labels(&data, target);
@@ -84,7 +84,7 @@ fn limits(low: f64, high: f64) -> Result<Interval, Failure> {
 
 fn restore(path: &Path, data: &Data, invocation: &Invocation<'_>) -> Result<Scaling, Failure> {
     let scaling = invocation.stats.read(|| Scaling::read(path))?;
-    let unknown = scaling.unknown_features(data);
+    let unknown = scaling.unknown_features(data)?;
     for index in unknown.iter().take(MOST_WARNINGS) {
         invocation
             .note(format_args!("WARNING: feature index {index} is not in {}, and is scaled to 0", path.display()));
