@@ -12,6 +12,7 @@ const MAX_ERROR: f64 = 1e-3;
 pub fn cases() -> Vec<Trial> {
     both!(
         coefficients_of_any_size,
+        a_few_large_coefficients,
         every_task_with_a_large_c,
         vectors_that_repeat_or_lie_close_together,
         a_large_sum_of_small_coefficients,
@@ -49,6 +50,21 @@ fn coefficients_of_any_size(backend: Backend) {
     }
 }
 
+/// Here no errors average out, and the queries lie close to the vectors.
+fn a_few_large_coefficients(backend: Backend) {
+    let mut random = Random(6);
+    for kind in [KernelKind::Rbf, KernelKind::Polynomial, KernelKind::Sigmoid] {
+        let places = [0.0; 4].map(|_| 3.0 * random.normal());
+        let queries = column((0..400).map(|at| places[at % 4] + 0.03 * random.normal()));
+        for size in (0..40).map(|step| 1.3f64.powi(step)) {
+            let (vectors, kernel) = (column(places.into_iter()), Kernel::new(kind, 0.7, 2, 0.5));
+            let model =
+                Model::from_support_vectors(vectors.matrix().unwrap(), &[size, size, -size, -size], 0.0, kernel);
+            assert_precise(&model.unwrap(), &queries, backend, &(kind, size));
+        }
+    }
+}
+
 fn every_task_with_a_large_c(backend: Backend) {
     let mut random = Random(2);
     let (rows, queries) =
@@ -69,13 +85,15 @@ fn column(values: impl Iterator<Item = f64>) -> SparseRows {
 fn vectors_that_repeat_or_lie_close_together(backend: Backend) {
     let mut random = Random(3);
     let queries = column((0..400).map(|at| 0.3 + f64::from(at) * 0.004));
-    for (count, weight, spread) in [(4000, 30.0, 0.0), (1000, 100.0, 0.004), (1000, 100.0, 0.02), (20_000, 10.0, 0.001)]
-    {
+    let close = [0.001, 0.004, 0.02]
+        .into_iter()
+        .flat_map(|spread| (0..12).map(move |step| (1000, 2.0 * 1.5f64.powi(step), spread)));
+    for (count, weight, spread) in close.chain([(4000, 30.0, 0.0), (20_000, 10.0, 0.001)]) {
         let vectors = column((0..count).map(|at| 0.1 + 0.01 * f64::from(at % 2) + spread * random.unit()));
         let weights: Vec<_> = (0..count).map(|at| if at % 2 == 0 { weight } else { -weight }).collect();
         let kernel = Kernel::new(KernelKind::Rbf, 1.0, 0, 0.0);
         let model = Model::from_support_vectors(vectors.matrix().unwrap(), &weights, 0.0, kernel).unwrap();
-        assert_precise(&model, &queries, backend, &spread);
+        assert_precise(&model, &queries, backend, &(weight, spread));
     }
 }
 

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from libsvm import svm, svmutil
 
-# From this seed on, C is large, and the terms of a decision cancel.
-LARGE_C = 300
-CASES = 425
+CASES = 300
+LARGE_COSTS = [2**7, 2**11, 2**15]
+# The iterations grow with C, so there are few rows.
+LARGE_C_ROWS = 40
 
 
 def problem(seed):
@@ -40,9 +41,10 @@ def problem(seed):
     # A small gamma keeps the sigmoid kernel convex, so that there is one optimum to agree on.
     gamma, coef0 = (0.02, -0.3) if kernel == 3 else (draw.uniform(0.2, 2), draw.uniform(0, 1))
     options = f"-q -e 1e-6 -s {task} -t {kernel} -g {gamma} -r {coef0} -d {draw.randint(1, 3)} -h {draw.randint(0, 1)}"
-    cost = 2 ** (draw.uniform(-1, 4) if seed < LARGE_C else draw.choice([7, 11, 15]))
     # With a larger nu, some folds of nu-SVC would be infeasible, and LIBSVM has no answer for those.
-    options += f" -c {cost} -n {draw.uniform(0.45, 0.6) if task == 1 else draw.uniform(0.2, 0.7)} -p 0.2"
+    options += (
+        f" -c {2 ** draw.uniform(-1, 4)} -n {draw.uniform(0.45, 0.6) if task == 1 else draw.uniform(0.2, 0.7)} -p 0.2"
+    )
     if task == 0 and draw.random() < 0.5:
         options += f" -w{names[0]} {draw.uniform(0.3, 3)}"
     if task != 2 and draw.random() < 0.4:
@@ -85,6 +87,18 @@ def outcome(seed, written, foreign):
     return result
 
 
+def outcome_with_large_c(seed, written, foreign):
+    """Applies model files alone. LIBSVM trains on kernel values in f32, so with such a C its model is no reference."""
+    rows, labels, probes, options = problem(seed)
+    options = options.replace("-e 1e-6", "-e 0.1").replace(" -b 1", "")
+    options += f" -c {LARGE_COSTS[seed // 25 % len(LARGE_COSTS)]}"
+    data = svm.svm_problem(labels[:LARGE_C_ROWS], rows[:LARGE_C_ROWS], isKernel="-t 4" in options)
+    name = f"large-{seed}"
+    svmutil.svm_save_model(str(written / name), svmutil.svm_train(data, svm.svm_parameter(options)))
+    models = (svmutil.svm_load_model(str(folder / name)) for folder in [written, *foreign])
+    return {"options": options, "decisions": [decisions(model, probes) for model in models]}
+
+
 def loaded():
     return sorted(
         {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "svm" in line.rsplit("/")[-1]}
@@ -93,4 +107,7 @@ def loaded():
 
 if __name__ == "__main__":
     written, *foreign = map(Path, sys.argv[1:])
-    print(json.dumps({"loaded": loaded(), "cases": [outcome(seed, written, foreign) for seed in range(CASES)]}))
+    cases = [outcome(seed, written, foreign) for seed in range(CASES)]
+    # C-SVC and the two kinds of regression have a C.
+    large_c = [outcome_with_large_c(seed, written, foreign) for seed in range(CASES) if seed % 5 in (0, 3, 4)]
+    print(json.dumps({"loaded": loaded(), "cases": cases, "large_c": large_c}))

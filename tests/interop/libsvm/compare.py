@@ -53,6 +53,19 @@ def compare_libraries(library, work):
         failures += [(seed, our["options"], key, error) for key, error in errors.items() if not error <= 0.01]
     assert not failures, "\n".join(map(str, failures))
     print(f"{len(ours['cases'])} random problems agree with LIBSVM")
+    compare_large_c(ours["large_c"], theirs["large_c"])
+
+
+def compare_large_c(ours, theirs):
+    failures = []
+    for our, their in zip(ours, theirs, strict=True):
+        # Each has applied its own model, and then the other's.
+        pairs = zip(our["decisions"], reversed(their["decisions"]), strict=True)
+        error = max(abs(x - y) for here, there in pairs for x, y in zip(here, there, strict=True))
+        if not error <= 0.001:
+            failures.append((our["options"], error))
+    assert not failures, "\n".join(map(str, failures))
+    print(f"{len(ours)} pairs of models with C up to 2^15 give the same decision values as in LIBSVM")
 
 
 def compare_chi_square(kernwerk, work):
