@@ -74,7 +74,8 @@ impl<'a> HeldOut<'a> {
         let rounding = Rounding::of(self.rows.packed, kernel, self.rows.workers)?;
         let needs_f64 = self.rows.workers.map(expansions.len(), |at| {
             let Expansion { rows, weights, .. } = &expansions[at];
-            Ok(rounding.needs_f64(rows.iter().map(|&row| row as usize).zip(weights.iter().copied())))
+            let terms = rows.iter().map(|&row| row as usize).zip(weights.iter().copied());
+            Ok(rounding.as_ref().is_some_and(|rounding| rounding.needs_f64(terms)))
         })?;
         for alike in needs_f64.chunk_by(bool::eq) {
             let trainer = if alike[0] { self.trainer_in_f64(kernel)? } else { &mut *trainer };

@@ -50,7 +50,7 @@ pub(super) fn build(parts: &ModelParts, workers: Polled) -> Result<(Machine, Spa
 /// Whether the vectors are in `f32`, and that is too coarse for some function.
 fn needs_f64(machine: &Machine, workers: Polled) -> Result<bool> {
     let Machine { kernel, vectors, coefficients, functions } = machine;
-    let rounding = Rounding::of(vectors, kernel, workers)?;
+    let Some(rounding) = Rounding::of(vectors, kernel, workers)? else { return Ok(false) };
     let terms = |span: &Span| {
         let coefficients = &coefficients[span.coefficients as usize..][..span.count as usize];
         (span.first as usize..).zip(coefficients.iter().copied())

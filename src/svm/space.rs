@@ -135,16 +135,15 @@ impl Space {
             matrix.row(row).read(&mut entries)?;
             self.known(&entries).for_each(|(column, value)| centre[column as usize] += value / count as f64);
         }
-        let farthest = fold_rows(matrix, self.kind, workers, |largest: &mut f64, entries| {
-            let mut entries = self.known(entries).peekable();
-            let offsets = (0..).zip(&centre).map(|(column, middle)| {
-                middle - entries.next_if(|entry| entry.0 == column).map_or(0.0, |entry| entry.1)
-            });
-            *largest = largest.max(offsets.map(|offset| offset * offset).sum());
+        let farthest = fold_rows(matrix, self.kind, workers, |(largest, row): &mut (f64, Vec<f64>), entries| {
+            memory::resize(row, centre.len())?;
+            row.copy_from_slice(&centre);
+            self.known(entries).for_each(|(column, value)| row[column as usize] -= value);
+            *largest = largest.max(row.iter().map(|value| value * value).sum());
             Ok(())
         })?;
         self.centre = centre;
-        Ok(farthest.into_iter().fold(0.0, f64::max))
+        Ok(farthest.iter().map(|state| state.0).fold(0.0, f64::max))
     }
 
     /// The columns and values of the entries that take room in a sparse row.

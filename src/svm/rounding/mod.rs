@@ -8,9 +8,11 @@
 //! (Higham and Mary, 2019). It allows for the three ways in which they are not: equal vectors have equal errors, close
 //! ones share the error of a GPU's exponential function, and all share the rounding of the query.
 
-mod vector;
+mod tally;
+mod vectors;
 
-use vector::Vector;
+use tally::{SKETCH_NOISE, Tally};
+use vectors::Vectors;
 
 use super::{
     kernel::{Kernel, KernelKind},
@@ -18,7 +20,7 @@ use super::{
 };
 use crate::{
     Result,
-    runtime::{Polled, Workers, memory},
+    runtime::{Polled, Workers},
 };
 
 /// The most that rounding may move a decision value. It is LIBSVM's default tolerance.
@@ -27,17 +29,13 @@ const MAX_ERROR: f64 = 1e-3;
 const SAFETY_FACTOR: f64 = 4.0;
 /// The part of a value's error that comes from the query.
 const SHARED_PART: f64 = 0.5;
-/// The part of its variance that close vectors share.
-const SMOOTH_PART: f64 = 0.25;
-const VALUES_PER_TASK: usize = 1 << 14;
-
-const BUCKETS: usize = 1024;
-/// A sketch with so many buckets is seldom further off than this share.
-const SKETCH_NOISE: f64 = 0.15;
+const TERMS_PER_TASK: usize = 2048;
+/// More tasks would spend their time on skipping to their terms.
+const MOST_TASKS: usize = 16;
 
 /// The vectors that stand for a function's, and every how many of them one also serves as a query.
-const SAMPLES: usize = 256;
-const SAMPLES_PER_PROBE: usize = 8;
+const SAMPLES: usize = 128;
+const SAMPLES_PER_PROBE: usize = 4;
 /// With fewer terms, probing would take longer than `f64` does.
 const LEAST_TERMS_TO_PROBE: usize = 2048;
 /// Allows for a group of vectors that the probes have missed.
@@ -46,95 +44,73 @@ const LEAST_MEAN_SQUARE: f64 = 1.0 / 16.0;
 /// A row and its coefficient.
 type Term = (usize, f64);
 
-/// Estimates the sum of the squares of groups' totals, without telling the groups apart.
-struct CountSketch([f64; BUCKETS]);
-
-impl CountSketch {
-    /// The members of a group meet in a bucket with the same sign and add up. Others have random signs.
-    fn add(&mut self, group: u32, value: f64) {
-        self.0[group as usize % BUCKETS] += value * (1.0 - 2.0 * f64::from(group >> 31));
-    }
-
-    fn sum_of_squares(&self) -> f64 {
-        self.0.iter().map(|sum| sum * sum).sum()
-    }
-}
-
 pub(super) struct Rounding<'a> {
-    data: &'a Packed,
-    kernel: &'a Kernel,
-    /// Empty if they are in `f64` already.
-    vectors: Vec<Vector>,
+    vectors: Vectors<'a>,
     workers: Workers,
 }
 
 impl<'a> Rounding<'a> {
-    pub fn of(data: &'a Packed, kernel: &'a Kernel, workers: Polled) -> Result<Self> {
-        let largest_norm = data.norms.iter().copied().fold(0.0, f64::max);
-        let mut vectors = memory::zeroed::<Vector>(if data.is_wide() { 0 } else { data.rows })?;
-        let task_rows = VALUES_PER_TASK / (data.row_length() as usize + 8);
-        workers.for_each_chunk(&mut vectors, task_rows, |first, vectors| {
-            for (row, vector) in (first..).zip(vectors) {
-                *vector = Vector::of(data, row, kernel, largest_norm);
-            }
-        })?;
-        Ok(Self { data, kernel, vectors, workers: workers.workers })
+    /// `None` for data that is in `f64` already.
+    pub fn of(data: &'a Packed, kernel: &'a Kernel, workers: Polled) -> Result<Option<Self>> {
+        let vectors = (!data.is_wide()).then(|| Vectors::new(data, kernel, workers)).transpose()?;
+        Ok(vectors.map(|vectors| Self { vectors, workers: workers.workers }))
     }
 
     fn error_of(&self, (row, weight): Term) -> f64 {
-        weight * f64::from(self.vectors[row].error)
+        weight * f64::from(self.vectors.errors[row])
     }
 
     /// Whether `f32` is too coarse for the sum of these terms.
-    pub fn needs_f64(&self, terms: impl Iterator<Item = Term> + Clone) -> bool {
-        if self.vectors.is_empty() {
-            return false;
-        }
-        let sum_of_errors: f64 = terms.clone().map(|term| self.error_of(term).abs()).sum();
+    pub fn needs_f64(&self, terms: impl Iterator<Item = Term> + Clone + Sync) -> bool {
+        let add = |(count, sum): (usize, f64), term| (count + 1, sum + self.error_of(term).abs());
+        let (count, sum_of_errors) = terms.clone().fold((0, 0.0), add);
         if SAFETY_FACTOR * sum_of_errors <= MAX_ERROR {
             return false;
         }
 
-        let mut of_equal = CountSketch([0.0; BUCKETS]);
-        let mut of_close = CountSketch([0.0; BUCKETS]);
-        let (mut count, mut independent_variance, mut net_weight, mut total_weight) = (0, 0.0, 0.0, 0.0);
-        terms.clone().for_each(|(row, weight)| {
-            let error = self.error_of((row, weight));
-            of_equal.add(self.vectors[row].hash, error);
-            of_close.add(self.vectors[row].cell, error);
-            count += usize::from(weight != 0.0);
-            independent_variance += error * error;
-            net_weight += weight;
-            total_weight += weight.abs();
-        });
-        let (of_equal, of_close) = (of_equal.sum_of_squares(), of_close.sum_of_squares());
-        let shared = SHARED_PART * sum_of_errors * f64::abs(net_weight / total_weight);
+        let tally = self.tally(&terms, count);
+        let (of_equal, of_close) = (tally.of_equal.variance(), tally.of_close.variance());
+        let shared = SHARED_PART * sum_of_errors * f64::abs(tally.net_weight / tally.total_weight);
         let is_small = |variance: f64| SAFETY_FACTOR * variance.sqrt() + shared <= MAX_ERROR;
-        if is_small(of_equal.max(SMOOTH_PART * of_close)) {
+        if is_small(of_equal.max(of_close)) {
             return false;
         }
 
         // So far every vector has counted as close to the query. The errors of far ones shrink with their values.
-        let decays = matches!(self.kernel.kind, KernelKind::Rbf | KernelKind::ExpChi2);
-        let excess = |variance: f64| (variance - (1.0 + SKETCH_NOISE) * independent_variance).max(0.0);
-        let of_groups = excess(of_equal).max(SMOOTH_PART * excess(of_close));
-        let is_small_at = |mean_square: f64| is_small(mean_square * independent_variance + of_groups);
+        let decays = matches!(self.vectors.kernel.kind, KernelKind::Rbf | KernelKind::ExpChi2);
+        let of_groups = (of_equal - (1.0 + SKETCH_NOISE) * tally.independent).max(of_close);
+        let is_small_at = |mean_square: f64| is_small(mean_square * tally.independent + of_groups);
         let probing_may_help = decays && count >= LEAST_TERMS_TO_PROBE && is_small_at(LEAST_MEAN_SQUARE);
-        !(probing_may_help && is_small_at(self.largest_mean_square(terms, independent_variance)))
+        !(probing_may_help && is_small_at(self.largest_mean_square(terms, tally.independent)))
+    }
+
+    fn tally(&self, terms: &(impl Iterator<Item = Term> + Clone + Sync), count: usize) -> Tally {
+        let task_terms = TERMS_PER_TASK.max(count.div_ceil(MOST_TASKS));
+        let tallies = self.workers.map(count.div_ceil(task_terms), |task| {
+            let mut tally = Tally::EMPTY;
+            for (row, weight) in terms.clone().skip(task * task_terms).take(task_terms) {
+                tally.add(weight, self.error_of((row, weight)), self.vectors.groups(row));
+            }
+            tally
+        });
+        tallies.iter().fold(Tally::EMPTY, Tally::merged)
     }
 
     /// The mean square of a query's kernel values, each counted by its term's share of `variance`. It is the largest
     /// among queries that are vectors themselves.
     fn largest_mean_square(&self, terms: impl Iterator<Item = Term>, variance: f64) -> f64 {
         let mut samples = Vec::with_capacity(SAMPLES);
-        let mut share_passed = 0.0;
-        for term in terms {
-            share_passed += self.error_of(term).powi(2) / variance;
-            samples.resize((share_passed * SAMPLES as f64).round() as usize, term.0);
-        }
+        let (step, mut passed) = (variance / SAMPLES as f64, 0.0);
+        terms.for_each(|term| {
+            passed += self.error_of(term).powi(2);
+            while samples.len() < SAMPLES && passed > (samples.len() as f64 + 0.5) * step {
+                samples.push(term.0);
+            }
+        });
+        let Vectors { data, kernel, .. } = self.vectors;
         let mean_squares = self.workers.map(samples.len() / SAMPLES_PER_PROBE, |probe| {
             let query = samples[probe * SAMPLES_PER_PROBE];
-            let squares = samples.iter().map(|&row| self.data.product(self.kernel, query, row).powi(2));
+            let squares = samples.iter().map(|&row| data.product(kernel, query, row).powi(2));
             squares.sum::<f64>() / samples.len() as f64
         });
         mean_squares.into_iter().fold(LEAST_MEAN_SQUARE, f64::max)
@@ -158,7 +134,7 @@ mod tests {
         let data =
             Packed { rows, columns, layout: Layout::Dense, values: Numbers::F32(values), norms, ..Packed::default() };
         let kernel = Kernel::new(KernelKind::Rbf, gamma, 0, 0.0);
-        let rounding = Rounding::of(&data, &kernel, crate::Run::new().polled().unwrap()).unwrap();
+        let rounding = Rounding::of(&data, &kernel, crate::Run::new().polled().unwrap()).unwrap().unwrap();
         rounding.needs_f64((0..rows).map(|row| (row, if row % 2 == 0 { size } else { -size })))
     }
 

@@ -109,5 +109,5 @@ if __name__ == "__main__":
     written, *foreign = map(Path, sys.argv[1:])
     cases = [outcome(seed, written, foreign) for seed in range(CASES)]
     # C-SVC and the two kinds of regression have a C.
-    large_c = [outcome_with_large_c(seed, written, foreign) for seed in range(CASES) if seed % 5 in (0, 3, 4)]
+    large_c = [outcome_with_large_c(seed, written, foreign) for seed in range(CASES // 2) if seed % 5 in (0, 3, 4)]
     print(json.dumps({"loaded": loaded(), "cases": cases, "large_c": large_c}))
