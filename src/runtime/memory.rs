@@ -48,7 +48,36 @@ fn grow<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
     Err(refused::<T>(needed))
 }
 
+/// Whether the system may refuse a few megabytes. Linux does so only under a limit, or with overcommit turned off.
+#[cfg(target_os = "linux")]
+fn is_rationed() -> bool {
+    use std::io::Read;
+
+    static NEVER_OVERCOMMITS: once_cell::race::OnceBool = once_cell::race::OnceBool::new();
+    let never_overcommits = || {
+        let mut mode = [0];
+        let read = std::fs::File::open("/proc/sys/vm/overcommit_memory").and_then(|mut file| file.read(&mut mode));
+        read.is_ok() && mode == *b"2"
+    };
+    let is_limited = |resource| {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: the pointer is to a live struct. After a failure it still holds a limit of 0.
+        unsafe { libc::getrlimit(resource, &mut limit) };
+        limit.rlim_cur != libc::RLIM_INFINITY
+    };
+    is_limited(libc::RLIMIT_AS) || is_limited(libc::RLIMIT_DATA) || NEVER_OVERCOMMITS.get_or_init(never_overcommits)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_rationed() -> bool {
+    true
+}
+
 fn is_available(bytes: usize) -> bool {
+    // A trial maps memory, which stalls the page faults of all other threads.
+    if bytes <= 4 * HEADROOM_BYTES && !is_rationed() {
+        return true;
+    }
     let mut trial = Vec::<u8>::new();
     let available = trial.try_reserve_exact(bytes).is_ok();
     std::hint::black_box(&trial);

@@ -1,6 +1,9 @@
 //! Parallel loops that the caller can cancel.
 
-use std::sync::Mutex;
+use std::sync::{
+    Mutex,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use super::{Workers, lock, memory};
 use crate::{Error, Result};
@@ -107,17 +110,22 @@ impl<'a> Polled<'a> {
 
 /// Of the errors that tasks meet on any thread, that of the lowest position.
 #[derive(Default)]
-struct FirstFailure(Mutex<Option<(usize, Error)>>);
+struct FirstFailure {
+    /// Spares tasks the lock while all goes well.
+    has_failed: AtomicBool,
+    first: Mutex<Option<(usize, Error)>>,
+}
 
 impl FirstFailure {
     /// Runs `task`, unless one at a lower position has failed already.
     fn attempt(&self, position: usize, task: impl FnOnce() -> Result<()>) {
         let is_first = |failure: &Option<(usize, Error)>| failure.as_ref().is_none_or(|known| position < known.0);
-        if !is_first(&lock(&self.0)) {
+        if self.has_failed.load(Relaxed) && !is_first(&lock(&self.first)) {
             return;
         }
         if let Err(error) = task() {
-            let mut failure = lock(&self.0);
+            self.has_failed.store(true, Relaxed);
+            let mut failure = lock(&self.first);
             if is_first(&failure) {
                 *failure = Some((position, error));
             }
@@ -125,6 +133,6 @@ impl FirstFailure {
     }
 
     fn into_result(self) -> Result<()> {
-        lock(&self.0).take().map_or(Ok(()), |(_, error)| Err(error))
+        lock(&self.first).take().map_or(Ok(()), |(_, error)| Err(error))
     }
 }

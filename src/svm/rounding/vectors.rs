@@ -82,8 +82,9 @@ fn mix(state: u64, word: u64) -> u64 {
 
 /// The error of a row's kernel value, in roundings of 1.
 fn roundings_in_a_value(data: &Packed, row: usize, kernel: &Kernel, largest_norm: f64) -> f64 {
-    // Tensor cores drop two bits of each value, and a sum is rounded once for each of its terms.
-    let growth = 2.0 + (data.span(row).len() as f64).sqrt() / 4.0;
+    // Tensor cores drop two bits of each value, which averages out in a long row. But each term adds a rounding.
+    let root_of_length = (data.span(row).len().max(1) as f64).sqrt();
+    let growth = 1.5 + 3.5 / root_of_length + root_of_length / 4.0;
     let norm = data.norms[row];
     let largest_sum = || (norm * largest_norm).sqrt();
     match kernel.kind {
