@@ -110,6 +110,13 @@ impl Workers {
         self.for_each_polled(len.div_ceil(chunk_len), run, poll)
     }
 
+    /// Runs `here` on this thread, and `beside` meanwhile on another, or afterwards if none is free.
+    pub(crate) fn join<A: Send, B: Send>(self, here: impl Fn() -> A + Sync, beside: impl Fn() -> B + Sync) -> (A, B) {
+        // The calling thread always takes the first task.
+        let mut results = self.map(2, |task| if task == 0 { (Some(here()), None) } else { (None, Some(beside())) });
+        results[0].0.take().zip(results[1].1.take()).expect("both tasks have run")
+    }
+
     /// The results of `task` for each index below `count`, in order. For few tasks, since it cannot fail.
     pub fn map<T: Send>(self, count: usize, task: impl Fn(usize) -> T + Sync) -> Vec<T> {
         let mut results: Vec<_> = (0..count).map(|_| None).collect();

@@ -90,12 +90,25 @@ pub struct Evaluator {
 impl Evaluator {
     /// Packs `model`. With a CUDA device its vectors go to the GPU now; with `auto`, at the first batch that repays it.
     pub fn new(model: &Model, run: &Run) -> Result<Self> {
-        let (machine, space) = machine::build(model.parts(), run.polled()?)?;
+        let polled = run.polled()?;
+        let (mut machine, mut space) = machine::build(model.parts(), polled)?;
         let (gpu, placement) = run.locate(false)?;
-        let (on_cpu, on_gpus) = Default::default();
-        let mut evaluator = Self { model: model.clone(), space, machine, on_cpu, on_gpus, home: (None, placement) };
-        evaluator.home.0 = gpu.map(|gpu| evaluator.decider_on(&gpu)).transpose()?;
-        Ok(evaluator)
+        let upload = |machine: &Machine| gpu.as_ref().map(|gpu| cuda::decider(gpu, machine)).transpose();
+        let workers = polled.workers;
+        // Most models stay as they are, so the upload does not wait for the verdict.
+        let (uploaded, needs_f64) = match gpu {
+            Some(_) => workers.join(|| upload(&machine), || machine::needs_f64(&machine, Polled::never(workers))),
+            None => (Ok(None), machine::needs_f64(&machine, polled)),
+        };
+        let mut decider = uploaded?;
+        if needs_f64? {
+            drop(decider);
+            machine::widen(model.parts(), &mut machine, &mut space, polled)?;
+            decider = upload(&machine)?;
+        }
+        let decider: Option<Arc<dyn Decider>> = decider.map(Arc::from);
+        let on_gpus = Mutex::new(gpu.into_iter().zip(decider.clone()).collect());
+        Ok(Self { model: model.clone(), space, machine, on_cpu: OnceBox::new(), on_gpus, home: (decider, placement) })
     }
 
     /// Its model.

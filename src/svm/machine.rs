@@ -17,7 +17,7 @@ use crate::{
 
 const TERMS_PER_TASK: usize = 1 << 14;
 
-/// The model's functions, and the space that its queries are packed in.
+/// The model's functions, and the space that its queries are packed in. They may yet [need `f64`](needs_f64).
 pub(super) fn build(parts: &ModelParts, workers: Polled) -> Result<(Machine, Space)> {
     let (kernel, matrix) = (parts.kernel, parts.vectors.matrix()?);
     let (coefficients, functions) = (memory::copied(&parts.coefficients)?, functions(parts)?);
@@ -37,18 +37,19 @@ pub(super) fn build(parts: &ModelParts, workers: Polled) -> Result<(Machine, Spa
         false => Space::with_columns(columns, matrix, &survey, &kernel, Accuracy::for_sums(largest), workers)?,
     };
     let machine = Machine { kernel, vectors: space.pack_own(matrix, &survey, workers)?, coefficients, functions };
-    if collapses {
-        return Ok((collapse(&machine)?, space));
-    }
-    if !needs_f64(&machine, workers)? {
-        return Ok((machine, space));
-    }
-    let space = space.widened()?;
-    Ok((Machine { vectors: space.pack_own(matrix, &survey, workers)?, ..machine }, space))
+    Ok((if collapses { collapse(&machine)? } else { machine }, space))
+}
+
+/// Packs the vectors anew, in `f64`.
+pub(super) fn widen(parts: &ModelParts, machine: &mut Machine, space: &mut Space, workers: Polled) -> Result<()> {
+    let matrix = parts.vectors.matrix()?;
+    *space = space.widened()?;
+    machine.vectors = space.pack_own(matrix, &Survey::of(matrix, parts.kernel.kind, workers)?, workers)?;
+    Ok(())
 }
 
 /// Whether the vectors are in `f32`, and that is too coarse for some function.
-fn needs_f64(machine: &Machine, workers: Polled) -> Result<bool> {
+pub(super) fn needs_f64(machine: &Machine, workers: Polled) -> Result<bool> {
     let Machine { kernel, vectors, coefficients, functions } = machine;
     let Some(rounding) = Rounding::of(vectors, kernel, workers)? else { return Ok(false) };
     let terms = |span: &Span| {
