@@ -50,8 +50,10 @@ impl Summary {
         let anchors = self.anchors();
         let anchors = Panels::pack(Points::new(&anchors, self.options.dim))?;
         let nearest = Scan::new(Rounding::Fused, block.points, &anchors).nearest(workers)?;
-        let cells = nearest.iter().enumerate().map(|(row, found)| Cell { group: found.label, ..block.cell(row) });
-        self.cells.extend(cells.filter(|cell| cell.weight > 0.0));
+        for (row, found) in nearest.iter().enumerate().filter(|&(row, _)| block.weight(row) > 0.0) {
+            poll_now_and_then(self.cells.len(), workers)?;
+            self.cells.push(Cell { group: found.label, ..block.cell(row) });
+        }
         self.rows += block.points.len() as u64;
         Ok(())
     }
@@ -113,7 +115,11 @@ impl Summary {
         let mut draw = |index| {
             rows[(((index as f64 + random.fraction()) / count as f64 * rows.len() as f64) as usize).min(rows.len() - 1)]
         };
-        let mut founded = Self { cells: (0..count).map(|index| block.cell(draw(index))).collect(), ..self.clone() };
+        let mut founded = Self { cells: Vec::with_capacity(count), ..self.clone() };
+        for index in 0..count {
+            poll_now_and_then(index, workers)?;
+            founded.cells.push(block.cell(draw(index)));
+        }
         if count > 0 {
             founded.regroup(workers)?;
             founded.cells.iter_mut().for_each(|cell| cell.weight = 0.0);
@@ -258,16 +264,27 @@ impl Sink for Summary {
 }
 
 fn solve_cells<'a>(
-    cells: impl Iterator<Item = &'a Cell> + Clone,
+    cells: impl Iterator<Item = &'a Cell>,
     k: usize,
     warm: &[f32],
     effort: Effort,
     random: &mut Random,
     workers: Polled,
 ) -> Result<Fit> {
-    let (values, weights) = (positions(cells.clone()), cells.map(|cell| cell.weight).collect::<Vec<_>>());
+    let (mut values, mut weights) = (Vec::new(), Vec::new());
+    for (index, cell) in cells.enumerate() {
+        poll_now_and_then(index, workers)?;
+        values.extend(cell.mean.iter().map(|&value| value as f32));
+        weights.push(cell.weight);
+    }
     let points = Points::new(&values, values.len() / weights.len());
     kmeans::solve(&Problem { points, weights: &weights, workers }, k, warm, effort, random)
+}
+
+/// For loops over the cells, which with a large k take a gigabyte.
+fn poll_now_and_then(index: usize, workers: Polled) -> Result<()> {
+    const CELLS_PER_POLL: usize = 1024;
+    if index.is_multiple_of(CELLS_PER_POLL) { workers.poll() } else { Ok(()) }
 }
 
 /// The cost of each row of a block, with sums over short stretches to skip ahead by.
