@@ -37,6 +37,17 @@
 #define KW_BLOCKS_STOP -2
 
 /**
+ * Distance: the squared Euclidean distance.
+ */
+#define KW_CLUSTER_EUCLIDEAN 0
+
+/**
+ * Distance: 1 less the cosine of the angle, as in spherical k-means. Centres have length 1, and a row of zeros is an
+ * error.
+ */
+#define KW_CLUSTER_COSINE 1
+
+/**
  * Edge rule: a neighbour outside the grid is the cell on the opposite side.
  */
 #define KW_FIELD_TORUS 0
@@ -353,6 +364,97 @@ typedef struct kw_blocks_file {
 typedef int64_t (*kw_fetch_fn)(void *user, const char *path, uint64_t offset, uint8_t *room, size_t length);
 
 /**
+ * Points or centres, one row after another. Set one of the two arrays.
+ */
+typedef struct kw_cluster_rows {
+  /**
+   * sizeof(kw_cluster_rows).
+   */
+  size_t size;
+  /**
+   * The number of rows.
+   */
+  size_t rows;
+  /**
+   * The number of values in a row.
+   */
+  size_t dim;
+  /**
+   * The values, or NULL.
+   */
+  const float *values;
+  /**
+   * The bits of the values in IEEE 754's half precision, or NULL. Results are those for the same values as floats.
+   */
+  const uint16_t *values_f16;
+} kw_cluster_rows;
+
+/**
+ * What kw_cluster_fit is to find. All fields but `k` may be 0.
+ */
+typedef struct kw_cluster_fit_options {
+  /**
+   * sizeof(kw_cluster_fit_options).
+   */
+  size_t size;
+  /**
+   * The number of centres, or their minimum if `k_max` is set.
+   */
+  size_t k;
+  /**
+   * Maximum number of centres, or 0 for exactly k. The number that separates the clusters best is chosen.
+   */
+  size_t k_max;
+  /**
+   * The seed of the random choices.
+   */
+  uint64_t seed;
+  /**
+   * KW_CLUSTER_EUCLIDEAN or KW_CLUSTER_COSINE.
+   */
+  int64_t distance;
+  /**
+   * The number of runs, of which the best is kept. 0 means from 8 for small problems to 1 for large ones.
+   */
+  size_t restarts;
+  /**
+   * Maximum number of Lloyd's iterations over all rows in one descent. 0 means 100.
+   */
+  size_t max_iterations;
+  /**
+   * It stops when moving the centres to their means would save no more than this share of the cost. NULL means
+   * 0.0004, or less for small problems.
+   */
+  const double *tolerance;
+  /**
+   * NULL, or k centres from which to make one run of plain Lloyd's iteration. They keep their order.
+   */
+  const struct kw_cluster_rows *start;
+} kw_cluster_fit_options;
+
+/**
+ * What kw_cluster_fit found.
+ */
+typedef struct kw_cluster_fit_info {
+  /**
+   * sizeof(kw_cluster_fit_info), set by the caller.
+   */
+  size_t size;
+  /**
+   * The number of centres. It is below the minimum that was asked for only if there are fewer distinct rows.
+   */
+  size_t k;
+  /**
+   * The weighted sum of the distances from the rows to their nearest centres.
+   */
+  double cost;
+  /**
+   * The number of Lloyd's iterations over all rows in the best run's descent.
+   */
+  size_t iterations;
+} kw_cluster_fit_info;
+
+/**
  * What a clusterer is to find.
  */
 typedef struct kw_cluster_options {
@@ -381,6 +483,14 @@ typedef struct kw_cluster_options {
    * 512.
    */
   size_t summary_size;
+  /**
+   * KW_CLUSTER_EUCLIDEAN or KW_CLUSTER_COSINE.
+   */
+  int64_t distance;
+  /**
+   * A row's weight halves with each this many rows that come after it. 0 means never.
+   */
+  uint64_t half_life;
 } kw_cluster_options;
 
 /**
@@ -1121,6 +1231,36 @@ enum kw_status kw_blocks_update(const struct kw_blocks_manifest *manifest,
 void kw_blocks_free(struct kw_blocks_manifest *manifest);
 
 /**
+ * Finds k-means centres for `points`. `weights` is NULL, or has a weight of 0 or more for each row. No cluster is
+ * empty, and the same input gives the same bits on every device.
+ *
+ * `labels` takes the index of each row's nearest centre. For each centre, `centres` takes its coordinates,
+ * `centre_weights` the weight of its rows, and `representatives` its nearest row; they have room for the greatest k
+ * that the options allow, or for the number of rows if that is less. Outputs but `info` may be NULL.
+ */
+enum kw_status kw_cluster_fit(const struct kw_cluster_rows *points,
+                              const double *weights,
+                              const struct kw_cluster_fit_options *options,
+                              const struct kw_run *run,
+                              struct kw_cluster_fit_info *info,
+                              uint32_t *labels,
+                              float *centres,
+                              double *centre_weights,
+                              uint64_t *representatives);
+
+/**
+ * Finds the `nearest_count` nearest of `centres` for each of `points`, at most 256. `labels` and `distances` are NULL,
+ * or take that many entries for each row, nearest first. Of equally near centres, the earlier comes first.
+ */
+enum kw_status kw_cluster_nearest(const struct kw_cluster_rows *points,
+                                  const struct kw_cluster_rows *centres,
+                                  int64_t distance,
+                                  size_t nearest_count,
+                                  const struct kw_run *run,
+                                  uint32_t *labels,
+                                  float *distances);
+
+/**
  * Makes a clusterer that has seen no rows.
  */
 enum kw_status kw_cluster_create(const struct kw_cluster_options *options,
@@ -1150,9 +1290,17 @@ enum kw_status kw_cluster_push(struct kw_cluster *clusterer,
                                const struct kw_run *run);
 
 /**
+ * As kw_cluster_push, for rows in any precision.
+ */
+enum kw_status kw_cluster_push_rows(struct kw_cluster *clusterer,
+                                    const struct kw_cluster_rows *points,
+                                    const double *weights,
+                                    const struct kw_run *run);
+
+/**
  * Gives the centres of the rows so far: their number `k`, and for each its coordinates, the weight of its points, and
  * a row of the stream that lies near it. The arrays have room for `capacity` centres; k_max always suffices. `cost` is
- * the weighted sum of squared distances, an upper bound until the centres are refined. Outputs but `k` may be NULL.
+ * the weighted sum of the distances, an upper bound until the centres are refined. Outputs but `k` may be NULL.
  */
 enum kw_status kw_cluster_centres(struct kw_cluster *clusterer,
                                   const struct kw_run *run,
@@ -1164,7 +1312,7 @@ enum kw_status kw_cluster_centres(struct kw_cluster *clusterer,
                                   double *cost);
 
 /**
- * Gives the index of each point's nearest centre and, unless `distances` is NULL, the squared distance to it.
+ * Gives the index of each point's nearest centre and, unless `distances` is NULL, the distance to it.
  */
 enum kw_status kw_cluster_assign(struct kw_cluster *clusterer,
                                  const float *points,

@@ -11,15 +11,21 @@ from pathlib import Path
 CARDS = [75, 80, 86, 89, 90, 100, 120]
 
 
-def architecture(ptx: Path) -> int:
-    return int(ptx.suffixes[-2].removeprefix(".sm"))
+def architecture(ptx: Path) -> str:
+    return ptx.suffixes[-2].removeprefix(".sm")
 
 
-def cards_of(ptx: Path) -> list[int]:
-    """A card takes the newest variant of a module that is no newer than itself."""
+def runs_on(variant: str, card: int) -> bool:
+    return variant == f"{card}a" if variant.endswith("a") else int(variant) <= card
+
+
+def cards_of(ptx: Path) -> list[str]:
+    """A card takes the newest variant of a module that it can run."""
     variants = [architecture(variant) for variant in ptx.parent.glob(f"{ptx.name.partition('.')[0]}.sm*.ptx")]
-    newer = [variant for variant in variants if variant > architecture(ptx)]
-    return [card for card in CARDS if card >= architecture(ptx) and all(card < variant for variant in newer)]
+    variants.sort(key=lambda variant: int(variant.removesuffix("a")), reverse=True)
+    own = architecture(ptx)
+    cards = [card for card in CARDS if next((variant for variant in variants if runs_on(variant, card)), None) == own]
+    return [own if own.endswith("a") else str(card) for card in cards]
 
 
 def assemble(tools: Path, ptx: Path, fatbin: Path) -> None:

@@ -1,6 +1,7 @@
 """compile_kernel.py NVCC FOLDER SOURCE...: compiles kernels/ENGINE/NAME.cu to FOLDER/ENGINE_NAME.smARCH.ptx.
 
-A source is compiled for compute_75, or for those named in a line such as "// Architectures: 75 80".
+A source is compiled for compute_75, or for those named in a line such as "// Architectures: 75 80". One
+that ends in "a", such as 90a, has instructions that later cards lack.
 """
 
 import re

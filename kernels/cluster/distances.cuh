@@ -1,7 +1,6 @@
 // Squared Euclidean distances from many points to many centres, tiled like a matrix product.
 //
-// Every distance is one f32 sum in coordinate order, so it has the bits that the CPU back end gives. That rules out
-// tensor cores and the |x|^2 + |c|^2 - 2xc form, which also loses the distances of data far from the origin.
+// Every distance is one f32 sum in coordinate order, so it has the bits that the CPU back end gives.
 #pragma once
 
 /// Threads in a warp.
@@ -29,6 +28,8 @@ struct Matrix {
     const float* values;
     unsigned rows;
     unsigned dim;
+
+    __device__ const float* row(unsigned index) const { return values + size_t(index) * dim; }
 };
 
 // Rounds the square and the sum separately, as the original streamcluster does.
@@ -76,7 +77,8 @@ struct alignas(16) SharedTile {
     float values[TILE_DEPTH][ROWS + PADDING];
 
     // What lies outside the matrix reads as zero, which adds nothing to a distance. The whole block must call it.
-    __device__ void load(const Matrix& matrix, unsigned first_row, unsigned first_column) {
+    template <class Rows>
+    __device__ void load(const Rows& matrix, unsigned first_row, unsigned first_column) {
         const unsigned depth = threadIdx.x % TILE_DEPTH;
         const unsigned column = first_column + depth;
 #pragma unroll
@@ -84,7 +86,7 @@ struct alignas(16) SharedTile {
             const unsigned offset = pass * ROWS_PER_PASS + threadIdx.x / TILE_DEPTH;
             const unsigned row = first_row + offset;
             const bool inside = row < matrix.rows && column < matrix.dim;
-            values[depth][offset] = inside ? matrix.values[size_t(row) * matrix.dim + column] : 0.0f;
+            values[depth][offset] = inside ? matrix.row(row)[column] : 0.0f;
         }
     }
 };
@@ -99,8 +101,8 @@ struct ThreadTile {
 };
 
 // Distances from this block's points to TILE_CENTRES centres from `first_centre` on. The whole block must call it.
-template <class Rounding>
-__device__ ThreadTile tile_distances(const Matrix& points, const Matrix& centres, unsigned first_centre) {
+template <class Rounding, class Rows = Matrix>
+__device__ ThreadTile tile_distances(const Rows& points, const Matrix& centres, unsigned first_centre) {
     __shared__ SharedTile<TILE_POINTS> shared_points;
     __shared__ SharedTile<TILE_CENTRES> shared_centres;
 
@@ -138,11 +140,10 @@ __device__ inline float weight_of(const float* weights, unsigned row, unsigned r
     return weights != nullptr && row < rows ? weights[row] : 1.0f;
 }
 
-// Writes, for each of this block's points, the first centre with the least weight x distance, and that cost.
-// The whole block must call it.
-template <class Rounding>
-__device__ void find_nearest(const Matrix& points, const float* weights, const Matrix& centres, unsigned* labels,
-                             float* costs) {
+// Calls `store(row, match)` for each of this block's points, with the first centre that has the least
+// weight x distance. The whole block must call it.
+template <class Rounding, class Rows, class Store>
+__device__ void find_nearest(const Rows& points, const float* weights, const Matrix& centres, Store store) {
     const unsigned first_row = blockIdx.x * TILE_POINTS + ThreadTile::point_offset();
     Match best[THREAD_POINTS];
 #pragma unroll
@@ -167,9 +168,6 @@ __device__ void find_nearest(const Matrix& points, const float* weights, const M
 #pragma unroll
     for (int p = 0; p < THREAD_POINTS; ++p) {
         const Match match = best_of_half_warp(best[p]);
-        if (threadIdx.x % TILE_SIDE == 0 && first_row + p < points.rows) {
-            labels[first_row + p] = match.label;
-            costs[first_row + p] = match.cost;
-        }
+        if (threadIdx.x % TILE_SIDE == 0 && first_row + p < points.rows) store(first_row + p, match);
     }
 }

@@ -12,7 +12,11 @@
 extern "C" __global__ void __launch_bounds__(TILE_THREADS)
     assign_to_facilities(const float* points, unsigned rows, unsigned dim, const float* weights,
                          const float* facilities, unsigned facility_count, unsigned* labels, float* costs) {
-    find_nearest<Unfused>({points, rows, dim}, weights, {facilities, facility_count, dim}, labels, costs);
+    const auto store = [=](unsigned row, Match match) {
+        labels[row] = match.label;
+        costs[row] = match.cost;
+    };
+    find_nearest<Unfused>(Matrix{points, rows, dim}, weights, {facilities, facility_count, dim}, store);
 }
 
 // table[row][column] = the cost of serving that row from that candidate. `stride` is a multiple of THREAD_CENTRES.

@@ -2,27 +2,6 @@
 // to the group with the nearest centroid, then to the best of that group's cells.
 #include "distances.cuh"
 
-// Lowers `first_invalid_row` to the first row with a value that is NaN or beyond `max_magnitude`.
-// The grid strides over all `length` values, so a thread owns every (blocks x threads)th of them.
-extern "C" __global__ void find_invalid_row(const float* __restrict__ points, size_t length, unsigned dim,
-                                            float max_magnitude, unsigned* first_invalid_row) {
-    const size_t step = size_t(gridDim.x) * blockDim.x;
-    size_t first_invalid = length;
-#pragma unroll 8
-    for (size_t index = size_t(blockIdx.x) * blockDim.x + threadIdx.x; index < length; index += step) {
-        if (!(fabsf(points[index]) <= max_magnitude)) first_invalid = min(first_invalid, index);
-    }
-    if (first_invalid < length) atomicMin(first_invalid_row, unsigned(first_invalid / dim));
-}
-
-// Labels every point with the first of its nearest centres, and writes the squared distance to it.
-// A block owns TILE_POINTS points. A thread owns THREAD_POINTS of them, and THREAD_CENTRES centres of every tile.
-extern "C" __global__ void __launch_bounds__(TILE_THREADS)
-    assign_to_centres(const float* points, unsigned rows, unsigned dim, const float* centres, unsigned centre_count,
-                      unsigned* labels, float* distances) {
-    find_nearest<Fused>({points, rows, dim}, nullptr, {centres, centre_count, dim}, labels, distances);
-}
-
 /// Cells in a panel, which is laid out as panels[panel][coordinate][lane].
 constexpr unsigned PANEL_WIDTH = HALF_WARP;
 /// Threads in a block of `assign_to_cells`.

@@ -73,11 +73,12 @@ def module_item(engine: str, name: str, module: Module) -> str:
         f'CudaKernel::new(&MODULE, c"{kernel}");'
         for kernel in module.kernels
     )
+    architectures = ", ".join(f'"{architecture}"' for architecture in module.architectures)
     return f"""/// The kernels of `{name}.cu`.
 pub(crate) mod {name} {{
 use super::*;
 
-static MODULE: Module = module!("{engine}_{name}", {", ".join(module.architectures)});
+static MODULE: Module = module!("{engine}_{name}", {architectures});
 
 {kernels}
 }}"""

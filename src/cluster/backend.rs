@@ -1,25 +1,86 @@
 //! The steps that touch every point, as a trait for each algorithm. Every back end gives the same bits.
 
-pub(crate) use super::cuda::MeanUpdate;
+pub(crate) use super::cuda::{MAX_NEAREST, MeanUpdate, Shift};
 use super::{
-    cpu::{CpuSearch, CpuSummary},
-    cuda::{CudaSearch, CudaSummary},
+    cell::Cell,
+    cpu::{CpuKmeans, CpuSearch, CpuSummary},
+    cuda::{CudaKmeans, CudaSearch, CudaSummary, FixedPoint},
     lists::Lists,
     panels::{LANES, Panels},
     points::Points,
+    progress::Tracked,
+    rows::{Dataset, Rows},
 };
 use crate::{
     Result, Run,
-    runtime::{Gpu, Placeable, Polled},
+    runtime::{Gpu, Placeable, Polled, memory},
 };
+
+/// The steps of Lloyd's iteration on rows that can be read again. It holds the centres, and the sums of their rows.
+pub(crate) trait KmeansBackend: Send {
+    /// Checks the rows, and keeps them if it can, with room for `max_centres`. Returns a bound on their magnitudes.
+    fn load(&mut self, rows: Rows<'_>, max_centres: usize, workers: Polled) -> Result<f32>;
+
+    /// Turns to `data`, which has the loaded rows or some that were picked from them.
+    fn select(&mut self, data: Dataset<'_>, fixed_point: FixedPoint) -> Result<()>;
+
+    fn set_centres(&mut self, centres: Points<'_>) -> Result<()>;
+
+    /// The assignment step: puts each row of the selected `data` in the sums of the first of its nearest centres.
+    fn assign(&mut self, data: Dataset<'_>, found: Option<Nearest<'_>>, tracked: Tracked<'_>) -> Result<()>;
+
+    /// The update step: moves each centre to its rows' mean, and on by `momentum` times the way from its last mean.
+    /// After [`set_centres`](Self::set_centres) there is no last mean, and `momentum` must be 0.
+    fn move_centres(&mut self, momentum: f32, workers: Polled) -> Result<&[Shift]>;
+
+    /// The means of the last update step.
+    fn means(&mut self) -> Result<Vec<f32>>;
+
+    /// Checks any `rows`, and finds their nearest among any `centres`. The back end's own centres are lost.
+    fn find_nearest(
+        &mut self,
+        rows: Rows<'_>,
+        centres: Points<'_>,
+        found: Nearest<'_>,
+        tracked: Tracked<'_>,
+    ) -> Result<()>;
+}
+
+impl Placeable for dyn KmeansBackend {
+    fn on_gpu(gpu: Gpu) -> Result<Box<Self>> {
+        Ok(Box::new(CudaKmeans::new(gpu)))
+    }
+
+    fn on_cpu(run: &Run<'_>) -> Result<Box<Self>> {
+        Ok(Box::new(CpuKmeans::new(run.memory_cap())))
+    }
+}
+
+/// Room for the `wanted` nearest centres of each row, nearest first, and for the squared distances to them.
+pub(crate) struct Nearest<'a> {
+    pub wanted: usize,
+    pub labels: &'a mut [u32],
+    pub distances: &'a mut [f32],
+}
+
+impl Nearest<'_> {
+    /// That of `count` rows from `first` on.
+    pub fn slice(&mut self, first: usize, count: usize) -> Nearest<'_> {
+        let range = first * self.wanted..(first + count) * self.wanted;
+        Nearest { wanted: self.wanted, labels: &mut self.labels[range.clone()], distances: &mut self.distances[range] }
+    }
+}
 
 /// The steps of the streaming clusterer. It holds a group, a label and a distance for each point of one block.
 pub(crate) trait SummaryBackend: Send {
-    /// Takes the points that the other calls are then given. Returns the first row with an invalid value, if any.
-    fn load(&mut self, points: Points<'_>) -> Result<Option<usize>>;
+    /// Checks and takes the points that the other calls are then given.
+    fn load(&mut self, rows: Rows<'_>, workers: Polled) -> Result<()>;
+
+    /// A back end on the same device, for clustering the cells.
+    fn kmeans(&mut self) -> &mut dyn KmeansBackend;
 
     /// Labels each point with the first of its nearest `centres`.
-    fn assign_to_centres(&mut self, points: Points<'_>, centres: Points<'_>, workers: Polled) -> Result<()>;
+    fn assign_to_centres(&mut self, points: Points<'_>, centres: Points<'_>, tracked: Tracked<'_>) -> Result<()>;
 
     /// Puts each point in the group of its nearest centroid, and labels it with the best of that group's `cells`.
     fn assign_to_cells(
@@ -27,7 +88,7 @@ pub(crate) trait SummaryBackend: Send {
         points: Points<'_>,
         group_centroids: Points<'_>,
         cells: &GroupedCells,
-        workers: Polled,
+        tracked: Tracked<'_>,
     ) -> Result<()>;
 
     /// After [`assign_to_cells`](Self::assign_to_cells), relabels the points whose group has a better one of `cells`.
@@ -41,11 +102,11 @@ pub(crate) trait SummaryBackend: Send {
 
 impl Placeable for dyn SummaryBackend {
     fn on_gpu(gpu: Gpu) -> Result<Box<Self>> {
-        Ok(Box::new(CudaSummary::new(gpu)?))
+        Ok(Box::new(CudaSummary::new(gpu)))
     }
 
     fn on_cpu(run: &Run<'_>) -> Result<Box<Self>> {
-        Ok(Box::new(CpuSummary::new(run.workers()?)))
+        Ok(Box::new(CpuSummary::new(run.workers()?, run.memory_cap())))
     }
 }
 
@@ -57,6 +118,9 @@ pub(crate) struct Assignments<'a> {
 
 /// The cells that the points of each group choose from. A cell's score is its squared distance plus its variance,
 /// and the least score wins.
+///
+/// With its variance added, a cell is as far as its average member. Without, in many dimensions a mean is nearer to
+/// everything than a single row is, and no new cell could win members.
 pub(crate) struct GroupedCells {
     /// The cells' means.
     pub panels: Panels,
@@ -69,29 +133,29 @@ pub(crate) struct GroupedCells {
 }
 
 impl GroupedCells {
-    /// Cell `i` lies at row `i` of `means`, is in `groups[i]`, and has the label `first_label + i`.
-    pub fn new(
-        means: Points<'_>,
-        groups: &[u32],
-        group_count: usize,
-        variance_of: impl Fn(usize) -> f32,
-        first_label: u32,
-    ) -> Result<Self> {
-        let mut panels = Panels::new(means.dim);
+    /// Cell `i` of `cells` has the label `first_label + i`.
+    pub fn new(cells: &[Cell], dim: usize, group_count: usize, first_label: u32, workers: Polled) -> Result<Self> {
+        let groups = memory::collect(cells.iter().map(|cell| cell.group))?;
         let mut group_starts = vec![0];
-        let mut variances = Vec::new();
-        let mut labels = Vec::new();
-        for cells in Lists::by_label(groups, group_count)?.iter() {
-            panels.append(cells.iter().map(|&cell| means.row(cell as usize)))?;
-            group_starts.push(panels.len() as u32);
-
-            let lane_count = panels.len() * LANES;
-            variances.extend(cells.iter().map(|&cell| variance_of(cell as usize)));
-            variances.resize(lane_count, f32::INFINITY);
-            labels.extend(cells.iter().map(|cell| first_label + cell));
-            labels.resize(lane_count, 0);
+        let mut lane_cells = Vec::new();
+        for members in Lists::by_label(&groups, group_count)?.iter() {
+            let padding = members.len().next_multiple_of(LANES) - members.len();
+            memory::extend(
+                &mut lane_cells,
+                members.iter().copied().map(Some).chain(std::iter::repeat_n(None, padding)),
+            )?;
+            group_starts.push((lane_cells.len() / LANES) as u32);
         }
-        Ok(Self { panels, group_starts, variances, labels })
+
+        let cell_at = |lane: usize| lane_cells[lane].map(|cell| &cells[cell as usize]);
+        let mean_at = |lane| cell_at(lane).map(Cell::rounded_mean);
+        let variance_at = |lane| cell_at(lane).map_or(f32::INFINITY, |cell| cell.variance() as f32);
+        Ok(Self {
+            panels: Panels::pack_in_parallel(lane_cells.len() / LANES, dim, workers, mean_at)?,
+            group_starts,
+            variances: memory::collect((0..lane_cells.len()).map(variance_at))?,
+            labels: memory::collect(lane_cells.iter().map(|cell| cell.map_or(0, |cell| first_label + cell)))?,
+        })
     }
 
     pub fn group_count(&self) -> usize {

@@ -1,6 +1,6 @@
 //! Borrowed rows of coordinates.
 
-use crate::{Result, error::ensure, runtime::memory};
+use crate::{Result, runtime::memory};
 
 /// Row-major coordinates, `dim` to a row.
 #[derive(Clone, Copy, Debug)]
@@ -13,13 +13,6 @@ impl<'a> Points<'a> {
     pub fn new(values: &'a [f32], dim: usize) -> Self {
         debug_assert!(dim > 0 && values.len().is_multiple_of(dim));
         Self { values, dim }
-    }
-
-    /// As [`Points::new`], for values that a caller gave.
-    pub fn checked(values: &'a [f32], dim: usize) -> Result<Self> {
-        let count = values.len();
-        ensure!(count.is_multiple_of(dim), InvalidArgument, "{count} values do not make whole rows of {dim}");
-        Ok(Self { values, dim })
     }
 
     pub fn len(self) -> usize {

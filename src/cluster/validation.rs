@@ -1,46 +1,43 @@
-//! The coordinates and weights that the clusterer accepts.
+//! The coordinates and weights that k-means accepts.
 
-use super::points::Points;
 use crate::{
     Result,
     error::{ensure, error},
-    runtime::{Workers, simd::vectorized},
+    runtime::simd::vectorized,
 };
 
+const MAX_DIMENSIONS: usize = 1 << 16;
 /// Maximum magnitude of a coordinate. Squared distances then fit an `f32` in every allowed dimension.
 pub(crate) const MAX_MAGNITUDE: f32 = 1e15;
 /// Weights other than zero lie between these, so that no sum of them overflows or vanishes.
 pub(crate) const MIN_WEIGHT: f64 = 1e-50;
 const MAX_WEIGHT: f64 = 1e50;
-const VALUES_PER_TASK: usize = 1 << 17;
 
 /// Whether `value` is neither NaN nor too large.
 pub(crate) fn is_valid(value: f32) -> bool {
     value.abs() <= MAX_MAGNITUDE
 }
 
-/// The first row with a value that is NaN or too large.
-pub(crate) fn first_invalid_row(points: Points<'_>, workers: Workers) -> Option<usize> {
-    let task_count = points.values.len().div_ceil(VALUES_PER_TASK);
-    let invalid_rows = workers.map(task_count, |task| {
-        let start = task * VALUES_PER_TASK;
-        let end = points.values.len().min(start + VALUES_PER_TASK);
-        let values = &points.values[start..end];
-        if all_valid(values) {
-            return None;
-        }
-        let offset = values.iter().position(|&value| !is_valid(value))?;
-        Some((start + offset) / points.dim)
-    });
-    invalid_rows.into_iter().flatten().next()
+vectorized! {
+    /// The greatest magnitude among `values`, or NaN if there is one.
+    pub(crate) fn max_magnitude(values: &[f32]) -> f32 {
+        // Without its sign, a float's bits order as its magnitude does, with NaN above all.
+        f32::from_bits(values.iter().fold(0, |largest, value| largest.max(value.abs().to_bits())))
+    }
 }
 
-vectorized! {
-    fn all_valid(values: &[f32]) -> bool {
-        // Without its sign, a float's bits order as its magnitude does, with NaN above all.
-        let largest_bits = values.iter().fold(0, |largest, value| largest.max(value.abs().to_bits()));
-        largest_bits <= MAX_MAGNITUDE.to_bits()
-    }
+pub(crate) fn check_dim(dim: usize) -> Result<()> {
+    ensure!(dim >= 1, InvalidArgument, "dim is 0, but must be at least 1");
+    ensure!(dim <= MAX_DIMENSIONS, Limit, "dim is {dim}, but may be at most {MAX_DIMENSIONS}");
+    Ok(())
+}
+
+/// Fails unless `k_min..=k_max` is a range of numbers of centres up to `limit`.
+pub(crate) fn check_k(k_min: usize, k_max: usize, limit: usize) -> Result<()> {
+    ensure!(k_min >= 1, InvalidArgument, "k is 0, but must be at least 1");
+    ensure!(k_min <= k_max, InvalidArgument, "the least k ({k_min}) is greater than the greatest ({k_max})");
+    ensure!(k_max <= limit, Limit, "k is {k_max}, but may be at most {limit}");
+    Ok(())
 }
 
 /// Fails unless there is a valid weight for each of a batch's `rows`.
@@ -51,7 +48,7 @@ pub(crate) fn check_weights(weights: &[f64], rows: usize) -> Result<()> {
     match weights.iter().position(|&weight| !is_valid(weight)) {
         Some(row) => Err(error!(
             InvalidData,
-            "row {row} of this batch (counting from 0) has the weight {:e}, \
+            "row {row} (counting from 0) has the weight {:e}, \
              but weights must be 0 or from {MIN_WEIGHT:e} to {MAX_WEIGHT:e}",
             weights[row]
         )),

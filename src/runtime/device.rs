@@ -32,6 +32,13 @@ impl Device {
     }
 }
 
+/// The memory that the process may use: the host's, or its container's limit if that is less.
+pub(crate) fn usable_memory_bytes() -> u64 {
+    const CGROUP_LIMITS: [&str; 2] = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
+    let limits = CGROUP_LIMITS.iter().filter_map(|path| std::fs::read_to_string(path).ok()?.trim().parse().ok());
+    limits.fold(Device::host_memory_bytes(), u64::min)
+}
+
 impl FromStr for Device {
     type Err = Error;
 

@@ -20,6 +20,7 @@ mod workers;
 
 pub(crate) use cuda::Gpu;
 pub use cuda::{gpus, setup_time};
+pub(crate) use device::usable_memory_bytes;
 pub use device::{Device, GpuInfo};
 pub(crate) use exclusive::Exclusive;
 pub(crate) use fallback::{BackendState, Placeable, Placed};

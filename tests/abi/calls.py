@@ -21,6 +21,7 @@ SCALARS = {
     "long long": c.c_longlong,
     "size_t": c.c_size_t,
     "uint8_t": c.c_uint8,
+    "uint16_t": c.c_uint16,
     "uint32_t": c.c_uint32,
     "uint64_t": c.c_uint64,
     "void": None,
@@ -31,12 +32,12 @@ CONTENT = bytes(range(256))
 NUMBERS = {
     **dict.fromkeys("rows count num n width height chunksize capacity most".split(), ROWS),
     **dict.fromkeys("dim columns k k_max kmin folds steps jobs threads most_passes degree max_items".split(), DIM),
-    **dict.fromkeys("item_count class_count c_count gamma_count".split(), DIM),
+    **dict.fromkeys("item_count class_count c_count gamma_count nearest_count".split(), DIM),
     **dict.fromkeys("x z i j radius seed c given_count class_weight_count min_count shards index_base".split(), 1),
     **dict.fromkeys("index a_index b_index kind edges walls distinct shard score task multiclass row".split(), 0),
     **dict.fromkeys("summary_size memory_limit cache_bytes max_iterations class_number column assign".split(), 0),
-    **dict.fromkeys("shrinking bias coef0 min_support".split(), 0),
-    **dict.fromkeys("probability coordinates_changed isCoordChanged".split(), 1),
+    **dict.fromkeys("shrinking bias coef0 min_support distance half_life".split(), 0),
+    **dict.fromkeys("probability coordinates_changed isCoordChanged restarts".split(), 1),
     **dict.fromkeys("diffusion evaporation gamma nu epsilon tolerance min_conf weight cost".split(), 0.25),
     "kmax": 4,
     "neighbours": 4,
@@ -50,12 +51,15 @@ ELEMENTS = {
     **dict.fromkeys("xs ys classes labels class_weight_labels".split(), lambda at: at % 2),
     **dict.fromkeys("weights class_weights coefficients rows numcenters".split(), lambda at: 1),
     **dict.fromkeys("cs gammas".split(), lambda at: at + 1),
+    "tolerance": lambda at: 0.25,
     "lengths": lambda at: DIM,
     "offsets": lambda at: at * DIM,
     "indices": lambda at: at % DIM + 1,
     "is_center": lambda at: at == 0,
 }
 FILLED_BY_THE_LIBRARY = {"info", "file", "centres", "score"}
+# The members, by their struct or its parameter, that must equal another number.
+SIZED_LIKE = {("kw_svm_row", "count"): "dim", ("start", "rows"): "k"}
 MAKERS = {
     "kw_blocks_manifest": "kw_blocks_sign_bytes",
     "kw_streamcluster_result": "kw_streamcluster_run",
@@ -156,7 +160,7 @@ class Call:
             return self.keep(c.create_string_buffer(self.bytes))
         if slot.base == "char":
             return self.string(slot.name)
-        if slot.base == "void" or slot.name == "values_f64":
+        if slot.base == "void" or slot.name in ("values_f64", "values_f16"):
             return None
         return self.array(slot)
 
@@ -196,14 +200,16 @@ class Call:
 
     def struct(self, slot):
         values = (LAYOUTS[slot.base] * ROWS)()
-        is_output = slot.name in FILLED_BY_THE_LIBRARY or self.name.endswith(("_rows", "model_vectors", "params_init"))
+        is_output = not slot.constant and (
+            slot.name in FILLED_BY_THE_LIBRARY or self.name.endswith(("_rows", "model_vectors", "params_init"))
+        )
         for value in values if slot.name in ("p", "given") else [values[0]]:
             for member in STRUCTS[slot.base]:
                 if member.name == "size":
                     value.size = c.sizeof(value)
                 elif not is_output:
-                    one_row = (slot.base, member.name) == ("kw_svm_row", "count")
-                    setattr(value, member.name, self.numbers["dim"] if one_row else self.good(member))
+                    like = SIZED_LIKE.get((slot.base, member.name)) or SIZED_LIKE.get((slot.name, member.name))
+                    setattr(value, member.name, self.numbers[like] if like else self.good(member))
         members = STRUCTS[slot.base][: 1 if is_output else None]
         self.places += [(slot.base, member, values[0].__setattr__) for member in members]
         return self.keep(values)

@@ -24,6 +24,9 @@ MAY_BE_NULL = """
     kw_blocks_count.files kw_blocks_count.unreadable kw_blocks_update.fetched
     kw_cluster_centres.centres kw_cluster_centres.representatives kw_cluster_centres.cost kw_cluster_assign.distances
     kw_cluster_refine.passes kw_cluster_finish_pass.saving
+    values_f16 kw_cluster_fit_options.tolerance kw_cluster_fit_options.start kw_cluster_fit.labels
+    kw_cluster_fit.centres centre_weights kw_cluster_fit.representatives
+    kw_cluster_nearest.labels kw_cluster_nearest.distances
     kw_field_statistics.minimum kw_field_statistics.maximum kw_field_statistics.sum kw_field_statistics.steps
     kw_lac_add.class_count kw_lac_predict.classes kw_lac_predict.points kw_lac_predict.rules kw_lac_tune.accuracy
     kw_nqueens_count.options kw_nqueens_list.visited
@@ -33,7 +36,7 @@ MAY_BE_NULL = """
 """.split()
 # Caps, flags and seeds, and what the good call overwrites or has no use for.
 TAKES_ANY_VALUE = """
-    seed threads memory_limit cache_bytes max_iterations most most_passes min_count capacity
+    seed threads memory_limit cache_bytes max_iterations most most_passes min_count capacity half_life
     walls distinct shrinking probability shards kmax folds degree nu epsilon kw_point.assign kw_point.cost
     solve_nqueen.n solve_nqueen_mcpu.n solve_nqueen_cuda.n solve_nqueen_cuda.steps
 """.split()

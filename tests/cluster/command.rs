@@ -1,12 +1,24 @@
 //! `kernwerk cluster` and the files that it reads.
 
-use std::{fs, io::Write, process::Stdio};
+use std::{
+    fs,
+    io::Write,
+    process::{Command, Stdio},
+};
 
-use crate::support::{Backend, CPU, NAME_WITH_MARKUP, Trial, both, once, stderr_of, stdout_of};
+use crate::{
+    data::{blobs, in_half_precision},
+    support::{Backend, CPU, NAME_WITH_MARKUP, Trial, both, once, stderr_of, stdout_of},
+};
 
 pub fn cases() -> Vec<Trial> {
-    let mut cases = both!(it_writes_centres_labels_and_a_picture);
-    cases.extend(once!(every_form_of_a_file_reads_the_same, faults_name_their_place));
+    let mut cases = both!(
+        it_writes_centres_labels_and_a_picture,
+        saved_centres_start_a_fit_and_label_new_rows,
+        a_stream_is_saved_resumed_and_merged,
+        a_file_in_memory_on_disk_or_in_halves_gives_the_same_bits
+    );
+    cases.extend(once!(every_form_of_a_file_reads_the_same, faults_name_their_place, flags_that_disagree_are_refused));
     cases
 }
 
@@ -43,6 +55,104 @@ fn it_writes_centres_labels_and_a_picture(backend: Backend) {
     stdout_of(backend.command().current_dir(&folder).args(["cluster", name, "--k", "2", "--plot", "p"]));
     assert!(read("p").contains(title));
     assert!(!read("p").contains("NaN"));
+}
+
+/// A folder of files to run commands in.
+struct Folder(tempfile::TempDir, Backend);
+
+impl Folder {
+    fn with(files: &[(&str, &[u8])], backend: Backend) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+        Self(folder, backend)
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = self.1.command();
+        command.current_dir(&self.0).args(line.split(' '));
+        command
+    }
+
+    fn run(&self, line: &str) -> String {
+        stdout_of(&mut self.command(line))
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+fn saved_centres_start_a_fit_and_label_new_rows(backend: Backend) {
+    let files: [(&str, &[u8]); 3] =
+        [("points", b"0.5,1\n10,-20\n1.5,3\n12,-22.5\n"), ("start", b"9,-9\n0,0\n"), ("new", b"x,y\n1,3\n11,-21\n")];
+    let folder = Folder::with(&files, backend);
+    assert!(folder.run("cluster points --start start --tolerance 0 --centres centres").starts_with("k 2, rows 4"));
+    assert_eq!(folder.read("centres"), "11,-21.25\n1,2\n");
+
+    assert_eq!(folder.run("cluster-assign new centres"), "1\n0\n");
+    assert_eq!(folder.run("cluster-assign new centres --nearest 2 --distances distances"), "1,0\n0,1\n");
+    assert_eq!(folder.read("distances"), "1,688.0625\n0.0625,629\n");
+
+    folder.run("cluster points --k 2 --distance cosine --restarts 3 --centres centres --labels labels");
+    assert_eq!(folder.run("cluster-assign points centres --distance cosine"), folder.read("labels"));
+    assert!(folder.read("centres").starts_with("0.447213"));
+}
+
+fn a_stream_is_saved_resumed_and_merged(backend: Backend) {
+    let folder = Folder::with(&[("first", b"0\n2\n100\n"), ("second", b"102\n4\n")], backend);
+    folder.run("cluster first --k 2 --save a");
+    folder.run("cluster second --k 2 --save b");
+
+    let whole = "k 2, rows 5, cost 10\ncentre 0: 3 rows, such as row 1\ncentre 1: 2 rows, such as row 2\n";
+    assert_eq!(folder.run("cluster --merge a --merge b"), whole);
+    assert_eq!(folder.run("cluster second --k 2 --resume a --save a --labels labels"), whole);
+    assert_eq!(folder.read("labels"), "1\n0\n");
+    assert_eq!(folder.run("cluster --resume a"), whole);
+    assert!(folder.run("cluster --merge a --k 3").starts_with("k 3, rows 5, cost 4\n"));
+
+    folder.run("cluster first --k 1 --half-life 1 --save faded");
+    assert!(folder.run("cluster second --resume faded").contains("centre 0: 1.9375 rows"));
+}
+
+fn a_file_in_memory_on_disk_or_in_halves_gives_the_same_bits(backend: Backend) {
+    let (bits, points) = in_half_precision(&blobs(40_000, 20, 30, 1.0, 1).points);
+    let halves = npy("<f2", "False", "40000, 20", bits.iter().flat_map(|bits| bits.to_le_bytes()));
+    let doubles = npy("<f8", "False", "40000, 20", points.iter().flat_map(|&value| f64::from(value).to_le_bytes()));
+    let files = [("floats", bytemuck::cast_slice(&points)), ("halves", &halves[..]), ("doubles", &doubles[..])];
+    let folder = Folder::with(&files, backend);
+
+    let expected = folder.run("cluster floats --dim 20 --k 12 --labels expected");
+    for input in ["floats --memory-limit 1500K", "halves", "halves --memory-limit 1500K", "doubles"] {
+        assert_eq!(folder.run(&format!("cluster {input} --dim 20 --k 12 --labels labels")), expected, "{input}");
+        assert!(folder.read("labels") == folder.read("expected"), "{input}");
+    }
+    assert_eq!(folder.run("cluster halves --k 12 --passes 0"), folder.run("cluster doubles --k 12 --passes 0"));
+}
+
+fn flags_that_disagree_are_refused() {
+    let folder = Folder::with(&[("points", b"1,2\n0,0\n5,6\n"), ("wide", b"1,2,3\n4,5,6\n"), ("none", b"")], CPU);
+    folder.run("cluster points --k 2 --save saved");
+    for (line, code, cause) in [
+        ("cluster points --start wide", 1, "the starting centres have 3 columns, but the rows have 2"),
+        ("cluster points --start points --k 2", 1, "3 starting centres, but k is 2"),
+        ("cluster points --k 2 --distance cosine", 1, "points: row 1 (counting from 0) is all zeros"),
+        ("cluster points --k 2 --tolerance -1", 1, "the tolerance is -1"),
+        ("cluster points --resume saved --k 3", 1, "saved has k 2..2"),
+        ("cluster wide --resume saved", 1, "the rows have 3 columns, but the stream has 2"),
+        ("cluster --merge saved --distance cosine", 1, "saved: the other summary is for the Euclidean distance"),
+        ("cluster --merge points", 1, "points: this is not a saved clustering summary"),
+        ("cluster-assign points wide", 1, "the centres have 3 columns, but the rows have 2"),
+        ("cluster-assign points none", 1, "none"),
+        ("cluster-assign points points --nearest 4", 1, "but there are 3"),
+        ("cluster points --k 2 --passes 0 --restarts 2", 2, "--restarts"),
+        ("cluster points --k 2 --passes 3 --half-life 9", 2, "--half-life"),
+        ("cluster points --start points --save saved", 2, "--save"),
+        ("cluster --resume saved --labels labels", 2, "FILE"),
+        ("cluster points", 2, "--k"),
+    ] {
+        let message = stderr_of(&mut folder.command(line), code);
+        assert!(message.contains(cause), "{line}: {message} lacks {cause}");
+    }
 }
 
 fn every_form_of_a_file_reads_the_same() {

@@ -1,6 +1,9 @@
-//! Clustering: the original program's output, the clusterer, and their commands.
+//! Clustering: the original program's output, k-means in one call and on a stream, and their commands.
 
 mod command;
+mod data;
+mod fit;
+mod nearest;
 mod original;
 mod plain_search;
 mod stream;
@@ -8,5 +11,5 @@ mod stream;
 mod support;
 
 fn main() -> std::process::ExitCode {
-    support::main([command::cases(), stream::cases(), original::cases()])
+    support::main([command::cases(), fit::cases(), nearest::cases(), stream::cases(), original::cases()])
 }

@@ -1,14 +1,20 @@
 //! The clusterer.
 
-use kernwerk::cluster::{Clusterer, Clustering, Options};
+use kernwerk::cluster::{Clusterer, Clustering, Distance, Options, Rows};
 
-use crate::support::{Backend, CPU, Random, Trial, both, slow};
+use crate::{
+    data::{Blobs, blobs, cosine_distance, in_half_precision, squared_distance, stretch},
+    support::{Backend, CPU, Random, Trial, both, slow},
+};
 
 pub fn cases() -> Vec<Trial> {
     let mut cases = both!(
         batches_queries_threads_and_devices_change_no_bit,
         blobs_are_found_and_a_range_finds_their_number,
         shards_merge_and_the_first_format_loads,
+        a_decay_forgets_old_rows,
+        cosine_and_half_precision_rows_are_converted_however_they_are_cut,
+        the_second_format_keeps_the_distance_and_the_decay,
         odd_streams_end_at_once,
         a_rejected_batch_changes_nothing,
     );
@@ -16,38 +22,10 @@ pub fn cases() -> Vec<Trial> {
     cases
 }
 
-/// Unit normals around `k` centres that lie about `spread` apart on each axis.
-struct Blobs {
-    points: Vec<f32>,
-    /// The cost of the centres that the points were drawn around.
-    true_cost: f64,
-}
-
-fn blobs(rows: usize, dim: usize, k: usize, spread: f64, seed: u64) -> Blobs {
-    let mut random = Random(seed);
-    let centres: Vec<_> = (0..k * dim).map(|_| spread * random.normal()).collect();
-
-    let mut points = Vec::new();
-    let mut true_cost = 0.0;
-    for _ in 0..rows {
-        let centre = &centres[random.below(k) * dim..][..dim];
-        for coordinate in centre {
-            let noise = random.normal();
-            true_cost += noise * noise;
-            points.push((coordinate + noise) as f32);
-        }
-    }
-    Blobs { points, true_cost }
-}
-
 fn cluster(points: &[f32], options: Options, backend: Backend) -> Clustering {
     let mut clusterer = Clusterer::new(&options, &backend.run()).unwrap();
     clusterer.push(points, None, &backend.run()).unwrap();
     clusterer.clustering(&backend.run()).unwrap().clone()
-}
-
-fn squared_distance(left: &[f32], right: &[f32]) -> f64 {
-    left.iter().zip(right).map(|(x, y)| f64::from(x - y).powi(2)).sum()
 }
 
 fn batches_queries_threads_and_devices_change_no_bit(backend: Backend) {
@@ -128,6 +106,76 @@ fn shards_merge_and_the_first_format_loads(backend: Backend) {
         assert!(whole.merge(&damaged, &run).is_err());
         assert!(Clusterer::load(&stored[..offset], &CPU.run()).is_err());
     }
+}
+
+fn a_decay_forgets_old_rows(backend: Backend) {
+    const HALF_LIFE: f64 = 2000.0;
+    let old = blobs(50_000, 8, 5, 30.0, 8).points;
+    let recent = blobs(70_001, 8, 5, 30.0, 9);
+    let points = [old, recent.points.clone()].concat();
+    let options = Options::new(8, 5).half_life(HALF_LIFE as u64);
+    let run = backend.run();
+
+    let mut clusterer = Clusterer::new(&options, &run).unwrap();
+    points.chunks(8 * 7001).for_each(|batch| clusterer.push(batch, None, &run).unwrap());
+    let found = clusterer.clustering(&run).unwrap().clone();
+    assert!(found == cluster(&points, options, CPU));
+
+    let weight = |age: usize| (-(age as f64) / HALF_LIFE).exp2();
+    let nearest =
+        |point| found.centres().chunks(8).map(|centre| squared_distance(point, centre)).fold(f64::MAX, f64::min);
+    let cost: f64 = points.chunks(8).rev().enumerate().map(|(age, point)| weight(age) * nearest(point)).sum();
+    let total_weight: f64 = (0..120_001).map(weight).sum();
+    assert!((found.weights().iter().sum::<f64>() / total_weight - 1.0).abs() < 1e-9);
+    assert!((found.cost() / cost - 1.0).abs() < 1e-4, "{} is not {cost}", found.cost());
+    assert!(recent.points.chunks(8).map(nearest).sum::<f64>() < 1.01 * recent.true_cost);
+
+    clusterer.refine(&points, None, 3, &run).unwrap();
+    assert!((clusterer.clustering(&run).unwrap().cost() / cost - 1.0).abs() < 1e-4);
+    assert!((cluster(&points, Options::new(8, 1).half_life(1), backend).weights()[0] - 2.0).abs() < 1e-12);
+}
+
+fn cosine_and_half_precision_rows_are_converted_however_they_are_cut(backend: Backend) {
+    let mut points = blobs(40_000, 16, 12, 6.0, 10).points;
+    stretch(&mut points, 16, 11);
+    let (bits, points) = in_half_precision(&points);
+    let options = Options::new(16, 12).distance(Distance::Cosine);
+    let run = backend.run();
+
+    let mut clusterer = Clusterer::new(&options, &run).unwrap();
+    for batch in bits.chunks(16 * 33_333) {
+        clusterer.push_rows(Rows::from_f16(batch, 16).unwrap(), None, &run).unwrap();
+    }
+    let error = clusterer.push(&[0.0; 16], None, &run).unwrap_err().to_string();
+    assert!(error.contains("row 40000 of the stream") && error.contains("all zeros"), "{error}");
+    let found = clusterer.clustering(&run).unwrap().clone();
+    assert!(found == cluster(&points, options, CPU));
+
+    let mut labels = vec![0; 40_000];
+    let mut distances = vec![0.0; 40_000];
+    clusterer.assign(&points, &mut labels, Some(&mut distances), &run).unwrap();
+    let distance =
+        |(point, &label): (&[f32], &u32)| cosine_distance(point, &found.centres()[label as usize * 16..][..16]);
+    let cost: f64 = points.chunks(16).zip(&labels).map(distance).sum();
+    assert!((found.cost() / cost - 1.0).abs() < 1e-4 && cost < 0.02 * 40_000.0, "{} and {cost}", found.cost());
+    assert!((distances.iter().map(|&distance| f64::from(distance)).sum::<f64>() / cost - 1.0).abs() < 1e-4);
+}
+
+fn the_second_format_keeps_the_distance_and_the_decay(backend: Backend) {
+    let run = backend.run();
+    let stored = include_bytes!("fixtures/version_2.summary");
+    let mut loaded = Clusterer::load(stored, &run).unwrap();
+    assert!(loaded.save(&run).unwrap() == stored);
+
+    // It had (3, 0), (0, -2) and (5, 0) under cosine, with a half-life of one row.
+    loaded.push(&[0.0, -9.0], None, &run).unwrap();
+    let found = loaded.clustering(&run).unwrap();
+    assert_eq!(found.centres(), [1.0, 0.0, 0.0, -1.0]);
+    assert_eq!(found.weights(), [0.625, 1.25]);
+
+    let first = include_bytes!("fixtures/version_1.summary");
+    assert!(loaded.merge(first, &run).unwrap_err().to_string().contains("Euclidean"));
+    assert!(Clusterer::load(first, &run).unwrap().save(&run).unwrap() == first);
 }
 
 fn odd_streams_end_at_once(backend: Backend) {

@@ -16,6 +16,15 @@ namespace Kernwerk
         const string __DllName = "libkernwerk";
 
         /// <summary>
+        ///  Distance: the squared Euclidean distance.
+        /// </summary>
+        internal const long KW_CLUSTER_EUCLIDEAN = 0;
+        /// <summary>
+        ///  Distance: 1 less the cosine of the angle, as in spherical k-means. Centres have length 1, and a row of zeros is an
+        ///  error.
+        /// </summary>
+        internal const long KW_CLUSTER_COSINE = 1;
+        /// <summary>
         ///  Edge rule: a neighbour outside the grid is the cell on the opposite side.
         /// </summary>
         internal const int KW_FIELD_TORUS = 0;
@@ -205,6 +214,24 @@ namespace Kernwerk
         internal static extern void kw_blocks_free(kw_blocks_manifest* manifest);
 
         /// <summary>
+        ///  Finds k-means centres for `points`. `weights` is NULL, or has a weight of 0 or more for each row. No cluster is
+        ///  empty, and the same input gives the same bits on every device.
+        ///
+        ///  `labels` takes the index of each row's nearest centre. For each centre, `centres` takes its coordinates,
+        ///  `centre_weights` the weight of its rows, and `representatives` its nearest row; they have room for the greatest k
+        ///  that the options allow, or for the number of rows if that is less. Outputs but `info` may be NULL.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_cluster_fit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_cluster_fit(kw_cluster_rows* points, double* weights, kw_cluster_fit_options* options, kw_run* run, kw_cluster_fit_info* info, uint* labels, float* centres, double* centre_weights, ulong* representatives);
+
+        /// <summary>
+        ///  Finds the `nearest_count` nearest of `centres` for each of `points`, at most 256. `labels` and `distances` are NULL,
+        ///  or take that many entries for each row, nearest first. Of equally near centres, the earlier comes first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_cluster_nearest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_cluster_nearest(kw_cluster_rows* points, kw_cluster_rows* centres, long distance, nuint nearest_count, kw_run* run, uint* labels, float* distances);
+
+        /// <summary>
         ///  Makes a clusterer that has seen no rows.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_cluster_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -229,15 +256,21 @@ namespace Kernwerk
         internal static extern kw_status kw_cluster_push(ClusterHandle clusterer, float* points, double* weights, nuint rows, kw_run* run);
 
         /// <summary>
+        ///  As kw_cluster_push, for rows in any precision.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_cluster_push_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_cluster_push_rows(ClusterHandle clusterer, kw_cluster_rows* points, double* weights, kw_run* run);
+
+        /// <summary>
         ///  Gives the centres of the rows so far: their number `k`, and for each its coordinates, the weight of its points, and
         ///  a row of the stream that lies near it. The arrays have room for `capacity` centres; k_max always suffices. `cost` is
-        ///  the weighted sum of squared distances, an upper bound until the centres are refined. Outputs but `k` may be NULL.
+        ///  the weighted sum of the distances, an upper bound until the centres are refined. Outputs but `k` may be NULL.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_cluster_centres", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern kw_status kw_cluster_centres(ClusterHandle clusterer, kw_run* run, nuint capacity, nuint* k, float* centres, double* weights, ulong* representatives, double* cost);
 
         /// <summary>
-        ///  Gives the index of each point's nearest centre and, unless `distances` is NULL, the squared distance to it.
+        ///  Gives the index of each point's nearest centre and, unless `distances` is NULL, the distance to it.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_cluster_assign", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern kw_status kw_cluster_assign(ClusterHandle clusterer, float* points, nuint rows, kw_run* run, uint* labels, float* distances);
@@ -831,6 +864,103 @@ namespace Kernwerk
     }
 
     /// <summary>
+    ///  What kw_cluster_fit is to find. All fields but `k` may be 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct kw_cluster_fit_options
+    {
+        /// <summary>
+        ///  sizeof(kw_cluster_fit_options).
+        /// </summary>
+        public nuint size;
+        /// <summary>
+        ///  The number of centres, or their minimum if `k_max` is set.
+        /// </summary>
+        public nuint k;
+        /// <summary>
+        ///  Maximum number of centres, or 0 for exactly k. The number that separates the clusters best is chosen.
+        /// </summary>
+        public nuint k_max;
+        /// <summary>
+        ///  The seed of the random choices.
+        /// </summary>
+        public ulong seed;
+        /// <summary>
+        ///  KW_CLUSTER_EUCLIDEAN or KW_CLUSTER_COSINE.
+        /// </summary>
+        public long distance;
+        /// <summary>
+        ///  The number of runs, of which the best is kept. 0 means from 8 for small problems to 1 for large ones.
+        /// </summary>
+        public nuint restarts;
+        /// <summary>
+        ///  Maximum number of Lloyd's iterations over all rows in one descent. 0 means 100.
+        /// </summary>
+        public nuint max_iterations;
+        /// <summary>
+        ///  It stops when moving the centres to their means would save no more than this share of the cost. NULL means
+        ///  0.0004, or less for small problems.
+        /// </summary>
+        public double* tolerance;
+        /// <summary>
+        ///  NULL, or k centres from which to make one run of plain Lloyd's iteration. They keep their order.
+        /// </summary>
+        public kw_cluster_rows* start;
+    }
+
+    /// <summary>
+    ///  What kw_cluster_fit found.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct kw_cluster_fit_info
+    {
+        /// <summary>
+        ///  sizeof(kw_cluster_fit_info), set by the caller.
+        /// </summary>
+        public nuint size;
+        /// <summary>
+        ///  The number of centres. It is below the minimum that was asked for only if there are fewer distinct rows.
+        /// </summary>
+        public nuint k;
+        /// <summary>
+        ///  The weighted sum of the distances from the rows to their nearest centres.
+        /// </summary>
+        public double cost;
+        /// <summary>
+        ///  The number of Lloyd's iterations over all rows in the best run's descent.
+        /// </summary>
+        public nuint iterations;
+    }
+
+    /// <summary>
+    ///  Points or centres, one row after another. Set one of the two arrays.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct kw_cluster_rows
+    {
+        /// <summary>
+        ///  sizeof(kw_cluster_rows).
+        /// </summary>
+        public nuint size;
+        /// <summary>
+        ///  The number of rows.
+        /// </summary>
+        public nuint rows;
+        /// <summary>
+        ///  The number of values in a row.
+        /// </summary>
+        public nuint dim;
+        /// <summary>
+        ///  The values, or NULL.
+        /// </summary>
+        public float* values;
+        /// <summary>
+        ///  The bits of the values in IEEE 754's half precision, or NULL. Results are those for the same values as floats.
+        /// </summary>
+        public ushort* values_f16;
+    }
+
+    /// <summary>
     ///  What a clusterer is to find.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -861,6 +991,14 @@ namespace Kernwerk
         ///  512.
         /// </summary>
         public nuint summary_size;
+        /// <summary>
+        ///  KW_CLUSTER_EUCLIDEAN or KW_CLUSTER_COSINE.
+        /// </summary>
+        public long distance;
+        /// <summary>
+        ///  A row's weight halves with each this many rows that come after it. 0 means never.
+        /// </summary>
+        public ulong half_life;
     }
 
     /// <summary>

@@ -65,7 +65,9 @@ enum Command {
     /// List the CPU and the GPUs, or say why there is no GPU
     Devices,
     /// Find k-means centres for the points of a file or a pipe
-    Cluster(cluster::Arguments),
+    Cluster(Box<cluster::fit::Arguments>),
+    /// Give each point its nearest centres, from a file of centres
+    ClusterAssign(cluster::assign::Arguments),
     /// Let a grid of values diffuse and evaporate
     Field(field::Arguments),
     /// Classify rows by the rules that their own values form in the training rows
@@ -90,6 +92,7 @@ impl Command {
         match self {
             Self::Devices => Files::default(),
             Self::Cluster(arguments) => arguments.files(),
+            Self::ClusterAssign(arguments) => arguments.files(),
             Self::Field(arguments) => arguments.files(),
             Self::Lac(arguments) => arguments.files(),
             Self::Sync(command) => command.files(),
@@ -111,7 +114,8 @@ impl Command {
     fn execute(self, invocation: &Invocation<'_>) -> Result<(), Failure> {
         match self {
             Self::Devices => devices::execute(invocation),
-            Self::Cluster(arguments) => cluster::execute(&arguments, invocation),
+            Self::Cluster(arguments) => cluster::fit::execute(&arguments, invocation),
+            Self::ClusterAssign(arguments) => cluster::assign::execute(&arguments, invocation),
             Self::Field(arguments) => field::execute(&arguments, invocation),
             Self::Lac(arguments) => lac::execute(&arguments, invocation),
             Self::Sync(command) => sync::execute(&command, invocation),

@@ -8,7 +8,7 @@ use crate::{
         panels::{LANES, Lanes, Panels},
         points::Points,
     },
-    runtime::{Polled, memory, simd::vectorized},
+    runtime::{Polled, simd::vectorized},
 };
 
 /// Pairs of a point and a panel whose sums run side by side, to hide the latency of each.
@@ -91,12 +91,11 @@ pub(crate) struct Scan<'a> {
     centres: &'a Panels,
     weights: Option<&'a [f32]>,
     rows: Option<&'a [u32]>,
-    excluded: Option<&'a [u32]>,
 }
 
 impl<'a> Scan<'a> {
     pub fn new(rounding: Rounding, points: Points<'a>, centres: &'a Panels) -> Self {
-        Self { rounding, points, centres, weights: None, rows: None, excluded: None }
+        Self { rounding, points, centres, weights: None, rows: None }
     }
 
     /// Multiplies each point's distances by its weight, if there are any.
@@ -109,11 +108,6 @@ impl<'a> Scan<'a> {
         Self { rows: Some(rows), ..self }
     }
 
-    /// Keeps each point from matching the centre that `labels` gives it.
-    pub fn excluding(self, labels: &'a [u32]) -> Self {
-        Self { excluded: Some(labels), ..self }
-    }
-
     /// Fills `table` with a row of distances for each point, and a column for each lane of each panel.
     pub fn fill_table(&self, workers: Polled, table: &mut [f32]) -> Result<()> {
         let stride = self.centres.len() * LANES;
@@ -122,15 +116,13 @@ impl<'a> Scan<'a> {
     }
 
     /// The first of each point's nearest centres.
-    pub fn nearest(&self, workers: Polled) -> Result<Vec<Match>> {
-        let row_count = self.rows.map_or(self.points.len(), <[u32]>::len);
-        let mut matches = memory::filled(row_count, Match::default())?;
-        workers
-            .for_each_chunk(&mut matches, self.rows_per_task(), |first, matches| nearest_from(self, first, matches))?;
-        Ok(matches)
+    pub fn nearest_on_this_thread(&self) -> Vec<Match> {
+        let mut matches = vec![Match::default(); self.rows.map_or(self.points.len(), <[u32]>::len)];
+        nearest_from(self, 0, &mut matches);
+        matches
     }
 
-    /// As [`nearest`](Self::nearest), into two arrays.
+    /// The same on all threads, into two arrays.
     pub fn nearest_into(&self, workers: Polled, labels: &mut [u32], distances: &mut [f32]) -> Result<()> {
         let max_task_rows = whole_batches(MAX_STEPS_PER_TASK / self.centres.lanes.len().max(1));
         let task_rows = self.rows_per_task().max(MIN_ROWS_PER_BUFFERED_TASK).min(max_task_rows);
@@ -195,13 +187,11 @@ vectorized! {
         let end = first + matches.len();
         for (matches, first) in matches.chunks_mut(BATCH).zip((first..).step_by(BATCH)) {
             let rows = scan.batch_rows(first, end);
-            let excluded = padded_batch(0, BATCH, |index| scan.excluded.map_or(NO_LABEL, |labels| labels[rows[index]]));
-
             let mut minima = [LaneMinima::EMPTY; BATCH];
             for panel in 0..scan.centres.len() {
                 let distances = scan.distances_to_panel(rows, panel);
                 for index in 0..BATCH {
-                    minima[index].update(&distances[index], (panel * LANES) as u32, excluded[index]);
+                    minima[index].update(&distances[index], (panel * LANES) as u32);
                 }
             }
 
@@ -223,10 +213,10 @@ impl LaneMinima {
     const EMPTY: Self = Self { distances: [f32::INFINITY; LANES], labels: [0; LANES] };
 
     #[inline(always)]
-    fn update(&mut self, distances: &[f32; LANES], first_label: u32, excluded: u32) {
+    fn update(&mut self, distances: &[f32; LANES], first_label: u32) {
         for (lane, &distance) in distances.iter().enumerate() {
             let label = first_label + lane as u32;
-            let is_nearer = (distance < self.distances[lane]) & (label != excluded);
+            let is_nearer = distance < self.distances[lane];
             self.distances[lane] = if is_nearer { distance } else { self.distances[lane] };
             self.labels[lane] = if is_nearer { label } else { self.labels[lane] };
         }

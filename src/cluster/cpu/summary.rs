@@ -1,21 +1,27 @@
 //! The steps of the streaming clusterer on the CPU.
 
-use super::distances::{BATCH, Rounding, Scan, batch_distances, padded_batch};
+use super::{
+    CpuKmeans,
+    distances::{BATCH, Rounding, batch_distances, padded_batch},
+    nearest::Searcher,
+};
 use crate::{
     Result,
     cluster::{
-        backend::{Assignments, GroupedCells, SummaryBackend},
+        backend::{Assignments, GroupedCells, KmeansBackend, SummaryBackend},
         lists::Lists,
-        panels::{LANES, Panels},
+        panels::LANES,
         points::Points,
+        progress::Tracked,
         reuse::resize_for_overwrite,
-        validation::first_invalid_row,
+        rows::Rows,
     },
     runtime::{Polled, Workers, memory, simd::vectorized},
 };
 
 pub(crate) struct CpuSummary {
     workers: Workers,
+    kmeans: CpuKmeans,
     groups: Vec<u32>,
     /// The score of each point's cell: see [`GroupedCells`].
     scores: Vec<f32>,
@@ -25,9 +31,10 @@ pub(crate) struct CpuSummary {
 }
 
 impl CpuSummary {
-    pub fn new(workers: Workers) -> Self {
+    pub fn new(workers: Workers, memory_cap: Option<usize>) -> Self {
         Self {
             workers,
+            kmeans: CpuKmeans::new(memory_cap),
             groups: Vec::new(),
             scores: Vec::new(),
             labels: Vec::new(),
@@ -38,15 +45,18 @@ impl CpuSummary {
 }
 
 impl SummaryBackend for CpuSummary {
-    fn load(&mut self, points: Points<'_>) -> Result<Option<usize>> {
-        resize_for_overwrite(&mut self.labels, points.len())?;
-        resize_for_overwrite(&mut self.distances, points.len())?;
-        Ok(first_invalid_row(points, self.workers))
+    fn load(&mut self, rows: Rows<'_>, workers: Polled) -> Result<()> {
+        resize_for_overwrite(&mut self.labels, rows.len())?;
+        resize_for_overwrite(&mut self.distances, rows.len())?;
+        rows.check(workers).map(drop)
     }
 
-    fn assign_to_centres(&mut self, points: Points<'_>, centres: Points<'_>, workers: Polled) -> Result<()> {
-        let centres = Panels::pack(centres)?;
-        Scan::new(Rounding::Fused, points, &centres).nearest_into(workers, &mut self.labels, &mut self.distances)
+    fn kmeans(&mut self) -> &mut dyn KmeansBackend {
+        &mut self.kmeans
+    }
+
+    fn assign_to_centres(&mut self, points: Points<'_>, centres: Points<'_>, tracked: Tracked<'_>) -> Result<()> {
+        Searcher::new(centres, 1, tracked.workers)?.find(points, &mut self.labels, Some(&mut self.distances), tracked)
     }
 
     fn assign_to_cells(
@@ -54,15 +64,14 @@ impl SummaryBackend for CpuSummary {
         points: Points<'_>,
         group_centroids: Points<'_>,
         cells: &GroupedCells,
-        workers: Polled,
+        tracked: Tracked<'_>,
     ) -> Result<()> {
-        self.assign_to_centres(points, group_centroids, workers)?;
         resize_for_overwrite(&mut self.groups, points.len())?;
-        self.groups.copy_from_slice(&self.labels);
+        Searcher::new(group_centroids, 1, tracked.workers)?.find(points, &mut self.groups, None, tracked)?;
 
         resize_for_overwrite(&mut self.scores, points.len())?;
         self.scores.fill(f32::INFINITY);
-        self.reassign_to_cells(points, cells, workers)
+        self.reassign_to_cells(points, cells, tracked.workers)
     }
 
     fn reassign_to_cells(&mut self, points: Points<'_>, cells: &GroupedCells, workers: Polled) -> Result<()> {

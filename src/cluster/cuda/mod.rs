@@ -1,17 +1,23 @@
 //! The back ends for NVIDIA GPUs. The kernels are in `kernels/cluster`.
 //!
-//! Their arrays change size from one step to the next, so each is a [`Scratch`] with headroom.
+//! `nearest.rs` is the search that k-means and the summary share, on the rows of `rows.rs`. `parts.rs` takes rows
+//! that the card cannot hold through it a part at a time.
 
 mod kernels;
+mod kmeans;
+mod nearest;
+mod parts;
+mod rows;
 mod search;
 mod summary;
 
 use bytemuck::Pod;
-pub(crate) use kernels::MeanUpdate;
+pub(crate) use kernels::{FixedPoint, LLOYD_THREADS, MAX_NEAREST, MeanUpdate, ScoreBounds, Shift};
+pub(super) use kmeans::CudaKmeans;
 pub(super) use search::CudaSearch;
 pub(super) use summary::CudaSummary;
 
-use super::{points::Points, reuse::resize_for_overwrite};
+use super::reuse::resize_for_overwrite;
 use crate::{
     Result,
     runtime::{
@@ -28,10 +34,10 @@ fn tiled_launch(rows: usize, centre_tiles: usize) -> Launch {
     Launch::tiled([point_tiles, centre_tiles], kernels::TILE_THREADS as usize)
 }
 
-/// How many points one launch may compare with all `centres`.
-fn rows_per_launch(centres: Points<'_>) -> usize {
+/// How many points one launch may compare exactly with centres of `centre_values` coordinates in all.
+fn rows_per_launch(centre_values: usize) -> usize {
     // Each coordinate takes a subtraction and a multiply-add.
-    items_per_launch(2 * centres.values.len(), kernels::TILE_POINTS as usize)
+    items_per_launch(2 * centre_values, kernels::TILE_POINTS as usize)
 }
 
 /// Uploads the weights if there are any. The kernels take a null pointer for weights that are all 1.

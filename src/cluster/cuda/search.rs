@@ -102,7 +102,7 @@ impl SearchBackend for CudaSearch {
     fn assign(&mut self, _: WeightedPoints<'_>, facilities: Points<'_>, _: Polled) -> Result<()> {
         let device_facilities = self.centres.upload(&self.gpu, facilities.values)?.pointer();
         let is_weighted = self.loaded_weights != DevicePointer::NULL;
-        self.gpu.launch_in_parts(self.rows, rows_per_launch(facilities), |rows| {
+        self.gpu.launch_in_parts(self.rows, rows_per_launch(facilities.values.len()), |rows| {
             let arguments = AssignToFacilitiesArguments {
                 points: self.points.pointer().add(rows.start * facilities.dim),
                 rows: rows.len() as u32,

@@ -1,22 +1,25 @@
 //! The steps of the streaming clusterer on a GPU. The kernels are in `kernels/cluster/summary.cu`.
 
 use super::{
-    Output, WARP_SIZE,
+    CudaKmeans, Output, WARP_SIZE,
     kernels::{
-        AssignToCellsArguments, AssignToCentresArguments, CELL_THREADS, CurrentCell, FindInvalidRowArguments,
-        PANEL_WIDTH, SEGMENT_THREADS, SumSegmentsArguments,
-        summary::{ASSIGN_TO_CELLS, ASSIGN_TO_CENTRES, FIND_INVALID_ROW, SUM_SEGMENTS},
+        AssignToCellsArguments, CELL_THREADS, CurrentCell, PANEL_WIDTH, Results, SEGMENT_THREADS, Selection,
+        SumSegmentsArguments,
+        summary::{ASSIGN_TO_CELLS, SUM_SEGMENTS},
     },
-    rows_per_launch, tiled_launch, upload_weights,
+    nearest::{Query, Search},
+    rows::{DeviceRows, DeviceVectors},
+    upload_weights,
 };
 use crate::{
-    Result,
+    ErrorKind, Result,
     cluster::{
-        backend::{Assignments, GroupedCells, SummaryBackend},
+        backend::{Assignments, GroupedCells, KmeansBackend, SummaryBackend},
         lists::Lists,
         panels::{LANES, Lanes},
         points::Points,
-        validation::MAX_MAGNITUDE,
+        progress::Tracked,
+        rows::Rows,
     },
     runtime::{
         Gpu, Polled,
@@ -27,22 +30,20 @@ use crate::{
 
 const _: () = assert!(PANEL_WIDTH as usize == LANES, "the kernels read the panels that the host packs");
 
-const VALIDATION_THREADS: usize = 256;
-const VALIDATED_VALUES_PER_THREAD: usize = 32;
-const NO_ROW: u32 = u32::MAX;
-
+/// Most of its arrays change size from one step to the next, so they have headroom.
 pub(crate) struct CudaSummary {
     gpu: Gpu,
+    kmeans: CudaKmeans,
+    search: Search,
 
     // These have an entry or a row for each loaded point.
-    points: Scratch<f32>,
+    rows: DeviceRows,
     weights: Scratch<f64>,
     groups: Scratch<u32>,
     scores: Scratch<f32>,
     labels: Output<u32>,
     distances: Output<f32>,
 
-    first_invalid_row: Scratch<u32>,
     centres: Scratch<f32>,
     cell_panels: Scratch<Lanes>,
     cell_variances: Scratch<f32>,
@@ -54,20 +55,17 @@ pub(crate) struct CudaSummary {
 }
 
 impl CudaSummary {
-    pub fn new(gpu: Gpu) -> Result<Self> {
-        FIND_INVALID_ROW.load(&gpu)?;
-        ASSIGN_TO_CENTRES.load(&gpu)?;
-        ASSIGN_TO_CELLS.load(&gpu)?;
-        SUM_SEGMENTS.load(&gpu)?;
-        Ok(Self {
+    pub fn new(gpu: Gpu) -> Self {
+        Self {
+            kmeans: CudaKmeans::new(gpu.clone()),
             gpu,
-            points: Scratch::with_headroom(),
+            search: Search::default(),
+            rows: DeviceRows::default(),
             weights: Scratch::with_headroom(),
             groups: Scratch::with_headroom(),
             scores: Scratch::with_headroom(),
             labels: Output::new(),
             distances: Output::new(),
-            first_invalid_row: Scratch::with_headroom(),
             centres: Scratch::with_headroom(),
             cell_panels: Scratch::with_headroom(),
             cell_variances: Scratch::with_headroom(),
@@ -75,37 +73,27 @@ impl CudaSummary {
             starts: Scratch::with_headroom(),
             segment_members: Scratch::with_headroom(),
             sums: Output::new(),
-        })
+        }
     }
 
-    /// Writes the index of each point's nearest centre to `labels`, which has an entry for each loaded point.
-    fn queue_centre_search(
-        &mut self,
-        points: Points<'_>,
-        centres: Points<'_>,
-        labels: DevicePointer<u32>,
-    ) -> Result<()> {
-        let device_centres = self.centres.upload(&self.gpu, centres.values)?.pointer();
-        self.gpu.launch_in_parts(points.len(), rows_per_launch(centres), |rows| {
-            let arguments = AssignToCentresArguments {
-                points: self.points.pointer().add(rows.start * points.dim),
-                rows: rows.len() as u32,
-                dim: points.dim as u32,
-                centres: device_centres,
-                centre_count: centres.len() as u32,
-                labels: labels.add(rows.start),
-                distances: self.distances.pointer().add(rows.start),
-            };
-            // SAFETY: `load` sized the arrays for these points, and the centres are as counted.
-            unsafe { ASSIGN_TO_CENTRES.launch(&self.gpu, tiled_launch(rows.len(), 1), &arguments) }
-        })
+    /// Finds each loaded point's nearest centre. The `results` have an entry for each.
+    fn queue_centre_search(&mut self, centres: Points<'_>, results: Results, tracked: Tracked<'_>) -> Result<()> {
+        let values = self.centres.upload(&self.gpu, centres.values)?.pointer();
+        let query = Query {
+            rows: &self.rows,
+            selection: Selection::of(DevicePointer::NULL, self.rows.vectors().len),
+            centres: DeviceVectors { values, len: centres.len(), dim: centres.dim },
+            wanted: 1,
+            results,
+        };
+        self.search.run(&self.gpu, query, tracked)
     }
 
     /// Searches the cells of each point's group.
     fn queue_cell_search(&mut self, points: Points<'_>, cells: &GroupedCells, current_cell: CurrentCell) -> Result<()> {
         let gpu = &self.gpu;
         let arguments = AssignToCellsArguments {
-            points: self.points.pointer(),
+            points: self.rows.vectors().values,
             rows: points.len() as u32,
             dim: points.dim as u32,
             groups: self.groups.pointer(),
@@ -125,30 +113,25 @@ impl CudaSummary {
 }
 
 impl SummaryBackend for CudaSummary {
-    fn load(&mut self, points: Points<'_>) -> Result<Option<usize>> {
+    fn load(&mut self, rows: Rows<'_>, workers: Polled) -> Result<()> {
         let gpu = &self.gpu;
-        self.labels.resize(gpu, points.len())?;
-        self.distances.resize(gpu, points.len())?;
-        let first_invalid_row = self.first_invalid_row.upload(gpu, &[NO_ROW])?.pointer();
-
-        let arguments = FindInvalidRowArguments {
-            points: self.points.upload(gpu, points.values)?.pointer(),
-            length: points.values.len() as u64,
-            dim: points.dim as u32,
-            max_magnitude: MAX_MAGNITUDE,
-            first_invalid_row,
-        };
-        let shape = Launch::covering(points.values.len().div_ceil(VALIDATED_VALUES_PER_THREAD), VALIDATION_THREADS);
-        // SAFETY: the points hold `length` values, and there is a word for the result.
-        unsafe { FIND_INVALID_ROW.launch(gpu, shape, &arguments) }?;
-
-        let mut row = NO_ROW;
-        self.first_invalid_row.read(gpu, std::slice::from_mut(&mut row))?;
-        Ok((row != NO_ROW).then_some(row as usize))
+        self.labels.resize(gpu, rows.len())?;
+        self.distances.resize(gpu, rows.len())?;
+        self.rows.upload(gpu, rows, workers)?;
+        match self.rows.pack_for(gpu, 1) {
+            // The search is then slower, with the same results.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(()),
+            packed => packed,
+        }
     }
 
-    fn assign_to_centres(&mut self, points: Points<'_>, centres: Points<'_>, _: Polled) -> Result<()> {
-        self.queue_centre_search(points, centres, self.labels.pointer())
+    fn kmeans(&mut self) -> &mut dyn KmeansBackend {
+        &mut self.kmeans
+    }
+
+    fn assign_to_centres(&mut self, _: Points<'_>, centres: Points<'_>, tracked: Tracked<'_>) -> Result<()> {
+        let results = Results { labels: self.labels.pointer(), distances: self.distances.pointer() };
+        self.queue_centre_search(centres, results, tracked)
     }
 
     fn assign_to_cells(
@@ -156,11 +139,11 @@ impl SummaryBackend for CudaSummary {
         points: Points<'_>,
         group_centroids: Points<'_>,
         cells: &GroupedCells,
-        _: Polled,
+        tracked: Tracked<'_>,
     ) -> Result<()> {
         self.scores.resize(&self.gpu, points.len())?;
-        let groups = self.groups.resize(&self.gpu, points.len())?.pointer();
-        self.queue_centre_search(points, group_centroids, groups)?;
+        let labels = self.groups.resize(&self.gpu, points.len())?.pointer();
+        self.queue_centre_search(group_centroids, Results { labels, distances: DevicePointer::NULL }, tracked)?;
         self.queue_cell_search(points, cells, CurrentCell::ABSENT)
     }
 
@@ -177,7 +160,7 @@ impl SummaryBackend for CudaSummary {
     fn sum_segments(&mut self, points: Points<'_>, weights: Option<&[f64]>, segments: &Lists<u32>) -> Result<&[f64]> {
         let gpu = &self.gpu;
         let arguments = SumSegmentsArguments {
-            points: self.points.pointer(),
+            points: self.rows.vectors().values,
             dim: points.dim as u32,
             weights: upload_weights(gpu, &mut self.weights, weights)?,
             members: self.segment_members.upload(gpu, &segments.items)?.pointer(),

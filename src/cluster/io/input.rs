@@ -1,74 +1,70 @@
-//! The points of a file or pipe, in batches, which can be read more than once.
+//! The points of a file or pipe: in batches, or kept so that they can be read again.
 
 use std::{
     fs::File,
-    io::{Seek, Write},
+    io::Write,
     path::Path,
     time::{Duration, Instant},
 };
 
 use crate::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind, Result, Run,
+    cluster::rows::Rows,
     io::{
         Source,
-        points::{FirstRow, PointReader},
-        raw,
+        points::{FirstRow, MatrixFile, PointReader, Precision},
     },
+    runtime::usable_memory_bytes,
 };
 
 const VALUES_PER_BATCH: usize = 1 << 25;
-
-/// Whether the points will be read again.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reading {
-    Last,
-    MoreFollow,
-}
+/// A binary file is read into memory if that takes no more than one in this many of its bytes.
+const MEMORY_DIVISOR: u64 = 4;
 
 /// Is told how long each step of reading and parsing took.
 pub type ReadObserver<'a> = &'a dyn Fn(Duration);
+type Visitor<'a> = &'a mut dyn FnMut(Rows<'_>) -> Result<()>;
 
-/// Where the next reading comes from.
-enum Origin {
-    Unread(Box<PointReader>),
-    /// All points were in one batch, which is still there.
-    Memory,
-    /// The file is opened again.
-    File,
-    /// A temporary copy of a pipe's points, or of those of a table, which would be slow to parse again.
-    Spool(File),
+/// Points that can be read again.
+pub enum KeptPoints {
+    F32 {
+        values: Vec<f32>,
+        dim: usize,
+    },
+    F16 {
+        bits: Vec<u16>,
+        dim: usize,
+    },
+    /// The input itself, or a temporary copy of what a pipe gave or what had to be parsed.
+    File(MatrixFile),
 }
 
+impl KeptPoints {
+    pub fn rows(&self) -> Result<Rows<'_>> {
+        match self {
+            Self::F32 { values, dim } => Rows::new(values, *dim),
+            Self::F16 { bits, dim } => Rows::from_f16(bits, *dim),
+            Self::File(file) => Rows::in_file(file),
+        }
+    }
+}
+
+/// It can be read once, by one of its methods.
 pub struct PointInput<'a> {
-    path: &'a Path,
     name: String,
-    dim: usize,
     is_regular_file: bool,
-    notes: Vec<String>,
-    origin: Origin,
-    batch: Vec<f32>,
+    reader: PointReader,
     observer: ReadObserver<'a>,
 }
 
 impl<'a> PointInput<'a> {
     /// `dim` and `first_row` are as for [`PointReader::open`].
-    pub fn open(path: &'a Path, dim: Option<usize>, first_row: FirstRow, observer: ReadObserver<'a>) -> Result<Self> {
+    pub fn open(path: &Path, dim: Option<usize>, first_row: FirstRow, observer: ReadObserver<'a>) -> Result<Self> {
         let source = Source::open(path)?;
         let name = source.name().to_owned();
         let is_regular_file = source.regular_file().is_some();
-
-        let opened = timed(observer, || PointReader::open(source, dim, first_row));
-        let mut reader = opened.map_err(|error| error.at(&name))?;
-        Ok(Self {
-            path,
-            name,
-            dim: reader.dim,
-            is_regular_file,
-            notes: std::mem::take(&mut reader.notes),
-            origin: Origin::Unread(Box::new(reader)),
-            batch: Vec::new(),
-            observer,
-        })
+        let reader = timed(observer, || PointReader::open(source, dim, first_row)).map_err(|error| error.at(&name))?;
+        Ok(Self { name, is_regular_file, reader, observer })
     }
 
     /// What messages call it.
@@ -77,104 +73,110 @@ impl<'a> PointInput<'a> {
     }
 
     pub fn dim(&self) -> usize {
-        self.dim
+        self.reader.dim
     }
 
     /// What was guessed about its format, for the user to check.
     pub fn notes(&self) -> &[String] {
-        &self.notes
+        &self.reader.notes
     }
 
-    pub(crate) fn is_regular_file(&self) -> bool {
+    pub fn is_regular_file(&self) -> bool {
         self.is_regular_file
     }
 
-    /// Gives `visit` all points, a batch at a time. After an error it must not be read again.
-    pub(crate) fn for_each_batch(
-        &mut self,
-        reading: Reading,
-        mut visit: impl FnMut(&[f32]) -> Result<()>,
-    ) -> Result<()> {
-        self.origin = match std::mem::replace(&mut self.origin, Origin::File) {
-            Origin::Unread(mut reader) => self.read_first(&mut reader, reading, &mut visit)?,
-            Origin::Memory => {
-                visit(&self.batch)?;
-                Origin::Memory
-            }
-            Origin::File => {
-                self.read_file_again(&mut visit)?;
-                Origin::File
-            }
-            Origin::Spool(mut spool) => {
-                self.read_spool(&mut spool, &mut visit)?;
-                Origin::Spool(spool)
-            }
-        };
+    /// The number of rows, if it is known without reading them.
+    pub(super) fn known_rows(&self) -> Option<usize> {
+        self.reader.in_place().map(|file| file.rows)
+    }
+
+    /// Gives `visit` all points in bounded memory, a batch at a time.
+    pub fn stream(&mut self, visit: Visitor<'_>) -> Result<()> {
+        if let Some(file) = self.reader.in_place() {
+            return visit(Rows::in_file(&file)?).map_err(|error| self.named(error));
+        }
+        let mut batch = Vec::new();
+        while self.read_batch(&mut batch, visit)? {}
         Ok(())
     }
 
-    /// Returns where the next reading will come from.
-    fn read_first(&mut self, reader: &mut PointReader, reading: Reading, visit: Visitor<'_>) -> Result<Origin> {
-        let mut may_have_more = self.read_batch(reader, visit)?;
-        let mut origin = if !may_have_more {
-            Origin::Memory
-        } else if reading == Reading::Last || (self.is_regular_file && !reader.is_table()) {
-            Origin::File
-        } else {
-            Origin::Spool(tempfile::tempfile().map_err(spool_failed)?)
-        };
+    /// The same, and keeps them.
+    pub fn stream_and_keep(&mut self, visit: Visitor<'_>) -> Result<KeptPoints> {
+        if let Some(file) = self.reader.in_place() {
+            visit(Rows::in_file(&file)?).map_err(|error| self.named(error))?;
+            return Ok(KeptPoints::File(file));
+        }
 
+        let dim = self.dim();
+        let mut batch = Vec::new();
+        if !self.read_batch(&mut batch, visit)? {
+            return Ok(KeptPoints::F32 { values: batch, dim });
+        }
+        let mut spool = Spool::new()?;
+        timed(self.observer, || spool.append(&batch))?;
         loop {
-            if let Origin::Spool(spool) = &mut origin {
-                timed(self.observer, || spool.write_all(bytemuck::cast_slice(&self.batch))).map_err(spool_failed)?;
-            }
+            let may_have_more = self.read_batch(&mut batch, visit)?;
+            timed(self.observer, || spool.append(&batch))?;
             if !may_have_more {
-                return Ok(origin);
+                return Ok(KeptPoints::File(spool.into_matrix(dim)));
             }
-            may_have_more = self.read_batch(reader, visit)?;
         }
     }
 
-    fn read_file_again(&mut self, visit: Visitor<'_>) -> Result<()> {
-        let source = Source::open(self.path)?;
-        let mut reader =
-            PointReader::open(source, Some(self.dim), FirstRow::Guess).map_err(|error| self.named(error))?;
-        while self.read_batch(&mut reader, visit)? {}
-        Ok(())
-    }
-
-    fn read_spool(&mut self, spool: &mut File, visit: Visitor<'_>) -> Result<()> {
-        spool.rewind().map_err(spool_failed)?;
-        self.batch.resize(self.rows_per_batch() * self.dim, 0.0);
-        loop {
-            let rows = timed(self.observer, || raw::read_rows(spool, &mut self.batch, self.dim))?;
-            if rows == 0 {
-                return Ok(());
-            }
-            visit(&self.batch[..rows * self.dim])?;
+    /// All points, in memory if they are few or in a binary file that fits well.
+    pub fn keep(&mut self, run: &Run<'_>) -> Result<KeptPoints> {
+        let Some(file) = self.reader.in_place() else { return self.stream_and_keep(&mut |_| Ok(())) };
+        let max_bytes = (usable_memory_bytes() / MEMORY_DIVISOR).min(run.memory_cap().unwrap_or(usize::MAX) as u64);
+        if file.bytes() as u64 > max_bytes {
+            return Ok(KeptPoints::File(file));
         }
-    }
 
-    /// Reads and visits one batch. Returns whether it was full, so that another may follow.
-    fn read_batch(&mut self, reader: &mut PointReader, visit: Visitor<'_>) -> Result<bool> {
-        let max_rows = self.rows_per_batch();
-        let rows =
-            timed(self.observer, || reader.read(&mut self.batch, max_rows)).map_err(|error| self.named(error))?;
-        visit(&self.batch).map_err(|error| self.named(error))?;
-        Ok(rows >= max_rows)
-    }
-
-    fn rows_per_batch(&self) -> usize {
-        (VALUES_PER_BATCH / self.dim).max(1)
+        let dim = file.columns;
+        let workers = run.polled()?;
+        let read = timed(self.observer, || match file.precision {
+            Precision::F32 => file.read_all(workers).map(|values| KeptPoints::F32 { values, dim }),
+            Precision::F16 => file.read_all(workers).map(|bits| KeptPoints::F16 { bits, dim }),
+        });
+        match read {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(KeptPoints::File(file)),
+            read => read.map_err(|error| self.named(error)),
+        }
     }
 
     /// Puts the input's name before an error about its contents.
-    fn named(&self, error: Error) -> Error {
+    pub fn named(&self, error: Error) -> Error {
         if error.kind() == ErrorKind::InvalidData { error.at(&self.name) } else { error }
+    }
+
+    /// Reads and visits one batch. Returns whether it was full, so that another may follow.
+    fn read_batch(&mut self, batch: &mut Vec<f32>, visit: Visitor<'_>) -> Result<bool> {
+        let max_rows = (VALUES_PER_BATCH / self.dim()).max(1);
+        let rows = timed(self.observer, || self.reader.read(batch, max_rows)).map_err(|error| self.named(error))?;
+        visit(Rows::new(batch, self.dim())?).map_err(|error| self.named(error))?;
+        Ok(rows >= max_rows)
     }
 }
 
-type Visitor<'a> = &'a mut dyn FnMut(&[f32]) -> Result<()>;
+/// A temporary file of `f32` values.
+struct Spool {
+    file: File,
+    values: usize,
+}
+
+impl Spool {
+    fn new() -> Result<Self> {
+        Ok(Self { file: tempfile::tempfile().map_err(spool_failed)?, values: 0 })
+    }
+
+    fn append(&mut self, values: &[f32]) -> Result<()> {
+        self.values += values.len();
+        self.file.write_all(bytemuck::cast_slice(values)).map_err(spool_failed)
+    }
+
+    fn into_matrix(self, columns: usize) -> MatrixFile {
+        MatrixFile { file: self.file, start: 0, rows: self.values / columns, columns, precision: Precision::F32 }
+    }
+}
 
 fn timed<T>(observer: ReadObserver<'_>, step: impl FnOnce() -> T) -> T {
     let start = Instant::now();

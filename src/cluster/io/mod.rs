@@ -1,6 +1,7 @@
-//! The files of the clusterer and of streamcluster.
+//! The files of k-means and of streamcluster.
 
 pub mod input;
+pub mod jobs;
 pub mod output;
 mod projection;
 pub mod scatter;

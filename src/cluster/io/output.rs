@@ -1,20 +1,22 @@
-//! The text files of `kernwerk cluster`.
+//! The text files of `kernwerk cluster` and `kernwerk cluster-assign`.
 
-use crate::{Result, cluster::Clustering, io::AtomicFile};
+use std::fmt::{Display, Write};
 
-/// Appends a line for each label.
-pub fn write_labels(file: &mut AtomicFile, labels: &[u32]) -> Result<()> {
-    let lines: String = labels.iter().map(|label| format!("{label}\n")).collect();
-    file.put(lines.as_bytes())
-}
+use crate::{Result, io::AtomicFile};
 
-/// Writes CSV with a row for each centre, and no header.
-pub fn write_centres(file: &mut AtomicFile, clustering: &Clustering) -> Result<()> {
-    let mut table = String::new();
-    for centre in clustering.centres().chunks(clustering.dim()) {
-        let fields: Vec<String> = centre.iter().map(f32::to_string).collect();
-        table += &fields.join(",");
-        table.push('\n');
+const VALUES_PER_WRITE: usize = 1 << 16;
+
+/// Appends CSV with `columns` of `values` on each line.
+pub fn write_rows<T: Display>(file: &mut AtomicFile, values: &[T], columns: usize) -> Result<()> {
+    let mut text = String::new();
+    for rows in values.chunks(VALUES_PER_WRITE.next_multiple_of(columns)) {
+        text.clear();
+        for (index, value) in rows.iter().enumerate() {
+            let end = if (index + 1).is_multiple_of(columns) { '\n' } else { ',' };
+            // Writing to a string cannot fail.
+            let _ = write!(text, "{value}{end}");
+        }
+        file.put(text.as_bytes())?;
     }
-    file.put(table.as_bytes())
+    Ok(())
 }

@@ -2,8 +2,10 @@
 
 use super::projection::{GOLDEN_ANGLE, Projection};
 use crate::{
-    cluster::points::Points,
+    Result,
+    cluster::{distance::Distance, points::Points, rows::Rows},
     io::svg::{escape, shorten},
+    runtime::memory,
 };
 
 /// About this many points are drawn.
@@ -27,30 +29,34 @@ const BASELINE_SHIFT: f64 = 4.0;
 pub struct ScatterPlot {
     dim: usize,
     total_rows: u64,
+    distance: Distance,
     rows_seen: u64,
     points: Vec<f32>,
     labels: Vec<u32>,
 }
 
 impl ScatterPlot {
-    /// For a stream of one or more rows.
-    pub fn new(dim: usize, total_rows: u64) -> Self {
-        Self { dim, total_rows, rows_seen: 0, points: Vec::new(), labels: Vec::new() }
+    /// For a stream of one or more rows. Under cosine it shows their directions.
+    pub fn new(dim: usize, total_rows: u64, distance: Distance) -> Self {
+        Self { dim, total_rows, distance, rows_seen: 0, points: Vec::new(), labels: Vec::new() }
     }
 
     /// Takes the next rows of the stream, each with the label of its centre.
-    pub fn add(&mut self, points: &[f32], labels: &[u32]) {
+    pub fn add(&mut self, rows: Rows<'_>, labels: &[u32]) -> Result<()> {
         // Fibonacci hashing picks the sample, since every n-th row may keep step with a period in the data.
         const HASH_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 
-        for (point, &label) in points.chunks(self.dim).zip(labels) {
+        for (row, &label) in labels.iter().enumerate() {
             self.rows_seen += 1;
             let hash = self.rows_seen.wrapping_mul(HASH_MULTIPLIER);
             if hash / SAMPLE_SIZE <= u64::MAX / self.total_rows {
-                self.points.extend_from_slice(point);
+                let start = self.points.len();
+                memory::resize(&mut self.points, start + self.dim)?;
+                rows.under(self.distance).write(row, &mut self.points[start..])?;
                 self.labels.push(label);
             }
         }
+        Ok(())
     }
 
     /// The picture. `centres` has a row for each label.

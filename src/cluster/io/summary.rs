@@ -4,17 +4,18 @@
 //! |---|---|
 //! | Start | `KWCLUSTR`, and the version as a `u64` |
 //! | Header | Eight `u64`: dim, minimum k, maximum k, seed, summary size, rows, rows at the last grouping, cells |
+//! | In version 2 | Two `u64`: the distance (0 Euclidean, 1 cosine), and the half-life in rows or 0 |
 //! | Each cell | Weight, scatter (`f64`); representative row, group (`u64`); mean (`f64`); representative (`f32`) |
 //! | End | The 64-bit FNV-1a hash of all that |
+//!
+//! A summary that needs nothing from version 2 is written as version 1, which every release reads.
 
 use crate::{
     Error, Result,
     cluster::{
-        stream::{
-            Options,
-            cell::{Cell, expect_memory},
-            summary::Summary,
-        },
+        cell::{Cell, expect_memory},
+        distance::Distance,
+        stream::{Options, summary::Summary},
         validation::{MAX_MAGNITUDE, MIN_WEIGHT, is_valid},
     },
     error::{ensure, error},
@@ -22,13 +23,16 @@ use crate::{
 };
 
 const MAGIC: [u8; 8] = *b"KWCLUSTR";
-const VERSION: u64 = 1;
+const FIRST_VERSION: u64 = 1;
+const LATEST_VERSION: u64 = 2;
 const WORD_BYTES: usize = size_of::<u64>();
 const HEADER_WORDS: usize = 8;
+/// The words that version 2 adds to the header.
+const EXTRA_WORDS: usize = 2;
 /// The words of a cell before its coordinates.
 const CELL_WORDS: usize = 4;
 /// The size of a summary without cells: the magic, the version, the header and the checksum.
-const FIXED_BYTES: usize = MAGIC.len() + WORD_BYTES + HEADER_WORDS * WORD_BYTES + WORD_BYTES;
+const FIXED_BYTES: usize = MAGIC.len() + WORD_BYTES + (HEADER_WORDS + EXTRA_WORDS) * WORD_BYTES + WORD_BYTES;
 
 /// Beyond any real stream, and small enough that merging cannot overflow.
 pub(crate) const MAX_ROWS: u64 = 1 << 62;
@@ -47,11 +51,16 @@ pub(crate) fn encode(summary: &Summary) -> Result<Vec<u8>> {
         *grouped_at,
         cells.len() as u64,
     ];
+    let extra: [u64; EXTRA_WORDS] = [options.distance as u64, options.half_life];
+    let version = if extra == [0; EXTRA_WORDS] { FIRST_VERSION } else { LATEST_VERSION };
 
     let mut bytes = memory::with_capacity(FIXED_BYTES + cells.len() * cell_bytes(options.dim))?;
     bytes.extend(MAGIC);
-    bytes.extend(VERSION.to_le_bytes());
+    bytes.extend(version.to_le_bytes());
     bytes.extend(header.into_iter().flat_map(u64::to_le_bytes));
+    if version > FIRST_VERSION {
+        bytes.extend(extra.into_iter().flat_map(u64::to_le_bytes));
+    }
     for cell in cells {
         encode_cell(cell, &mut bytes);
     }
@@ -73,12 +82,13 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Summary> {
     };
     let [version] = take_words(&mut rest)?;
     ensure!(
-        version == VERSION,
+        (FIRST_VERSION..=LATEST_VERSION).contains(&version),
         InvalidData,
-        "the summary has format version {version}, and this release reads {VERSION}"
+        "the summary has format version {version}, and this release reads {FIRST_VERSION} and {LATEST_VERSION}"
     );
 
     let [dim, k_min, k_max, seed, summary_size, rows, grouped_at, cell_count] = take_words::<HEADER_WORDS>(&mut rest)?;
+    let [distance, half_life] = if version > FIRST_VERSION { take_words(&mut rest)? } else { [0; EXTRA_WORDS] };
     let (encoded_cells, stated_checksum) = rest.split_last_chunk::<WORD_BYTES>().ok_or_else(damaged)?;
     if checksum(&bytes[..bytes.len() - WORD_BYTES]) != u64::from_le_bytes(*stated_checksum) {
         return Err(damaged());
@@ -88,7 +98,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Summary> {
     let size = |word: u64| usize::try_from(word).unwrap_or(usize::MAX);
     let dim = size(dim);
     let cell_count = size(cell_count);
-    let options = Options { dim, k_min: size(k_min), k_max: size(k_max), seed, summary_size: size(summary_size) };
+    let options = Options::new(dim, size(k_min))
+        .up_to(size(k_max))
+        .seed(seed)
+        .summary_size(size(summary_size))
+        .distance(Distance::from_number(distance).ok_or_else(damaged)?)
+        .half_life(half_life);
     options.check().map_err(|cause| error!(InvalidData, "the saved summary is damaged: {cause}"))?;
     if cell_count.checked_mul(cell_bytes(dim)) != Some(encoded_cells.len()) || rows > MAX_ROWS {
         return Err(damaged());
@@ -97,6 +112,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Summary> {
     expect_memory(cell_count, dim)?;
     let cells = encoded_cells.chunks_exact(cell_bytes(dim)).map(|bytes| decode_cell(bytes, dim, rows));
     let mut summary = Summary { options, cells: cells.collect::<Result<_>>()?, rows, grouped_at };
+    let has_direction = |cell: &Cell| cell.representative.iter().any(|&value| value != 0.0);
+    if options.distance == Distance::Cosine && !summary.cells.iter().all(has_direction) {
+        return Err(damaged());
+    }
     summary.renumber_groups();
     Ok(summary)
 }

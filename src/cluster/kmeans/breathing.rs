@@ -1,130 +1,157 @@
-//! Fritzke's breathing k-means: add centres where the error is greatest, then remove those of least utility.
+//! Fritzke's breathing k-means: add centres where the cost is greatest, iterate, and take away as many again.
 
-use super::{
-    Budget, Problem, Solution,
-    random::{Random, cumulative_sums},
-};
+use super::{Partition, Solution, lloyd::Solver, merging::merge_down, partition::fold_by_label};
 use crate::{
     Result,
-    cluster::{cpu::distances::Match, lists::Lists},
+    cluster::{
+        distance::{Distance, normalise},
+        points::Points,
+    },
+    runtime::memory,
 };
 
-/// The first cycle adds one centre for this many.
-const CENTRES_PER_ADDED_CENTRE: usize = 20;
-const MIN_FIRST_DEPTH: usize = 5;
-/// A cycle that saves less than this share of the cost makes the next one shallower.
-const TOLERANCE: f64 = 1e-4;
-/// A new centre starts this share of the way from the old one to a member.
+/// A new centre starts this share of the way from the old one to a member. In many dimensions, a centre on the member
+/// itself would be farther from all other rows than the old one is.
 const SPLIT_OFFSET: f32 = 1.0 / 8.0;
+const ITERATIONS_PER_CYCLE: usize = 4;
+const MAX_EXPLORING_CYCLES: usize = 16;
+/// A cycle that saves less than this share of the cost is the last that explores, or makes polishing shallower.
+const MIN_EXPLORING_SAVING: f64 = 0.03;
+const MIN_POLISHING_SAVING: f64 = 1e-4;
 
-/// Runs breathing cycles on a solution for `k` centres, and returns the best that it met.
-pub(super) fn improve(
-    problem: &Problem<'_>,
-    mut best: Solution,
-    k: usize,
-    budget: &Budget,
-    random: &mut Random,
-) -> Result<Solution> {
-    // The number of centres that a cycle adds and removes.
-    let mut depth = (k / CENTRES_PER_ADDED_CENTRE).max(MIN_FIRST_DEPTH).min(k - 1);
-    for _ in 0..budget.max_breathing_cycles {
-        if depth == 0 || best.cost == 0.0 {
-            break;
-        }
-
-        let mut trial = best.clone();
-        let added = breathe_in(problem, &mut trial, depth, random)?;
-        trial.converge(problem, budget.max_iterations)?;
-        breathe_out(problem, &mut trial, added)?;
-        trial.converge(problem, budget.max_iterations)?;
-
-        if trial.cost > best.cost * (1.0 - TOLERANCE) {
-            depth = depth * 3 / 4;
-        }
-        if trial.cost < best.cost {
-            best = trial;
-        }
-    }
-    Ok(best)
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Breathing {
+    /// Deep cycles while they save much, for centres that have not converged.
+    Exploring,
+    /// Ever shallower cycles, each iterated to the end.
+    Polishing,
 }
 
-/// The cost of one cluster, in a form that its members can be drawn from.
-struct ClusterError {
-    cluster: usize,
-    cumulative_costs: Vec<f64>,
-}
-
-impl ClusterError {
-    fn total(&self) -> f64 {
-        self.cumulative_costs.last().copied().unwrap_or(0.0)
-    }
-}
-
-/// Splits up to `count` of the costliest clusters, each in the direction of one of its members.
-/// Returns how many it split.
-fn breathe_in(problem: &Problem<'_>, solution: &mut Solution, count: usize, random: &mut Random) -> Result<usize> {
-    let centres = solution.centres(problem);
-    let members = Lists::by_label(&solution.labels, centres.len())?;
-
-    let error_of = |cluster| {
-        let costs = members.list(cluster).iter().map(|&row| solution.cost_of(problem, row as usize));
-        ClusterError { cluster, cumulative_costs: cumulative_sums(costs) }
-    };
-    let mut costliest: Vec<_> = (0..members.len()).map(error_of).collect();
-    costliest.retain(|error| error.total() > 0.0);
-    costliest.sort_by(|a, b| b.total().total_cmp(&a.total()));
-    costliest.truncate(count);
-
-    let mut added = Vec::new();
-    for error in &costliest {
-        let row = members.list(error.cluster)[random.weighted_index(&error.cumulative_costs)];
-        let member = problem.points.row(row as usize);
-        let centre = centres.row(error.cluster);
-        added.extend(centre.iter().zip(member).map(|(centre, member)| centre + (member - centre) * SPLIT_OFFSET));
-    }
-    solution.add_centres(problem, &added)?;
-    Ok(costliest.len())
-}
-
-/// Removes the `count` centres of least utility.
-fn breathe_out(problem: &Problem<'_>, solution: &mut Solution, count: usize) -> Result<()> {
-    let centre_count = solution.centres(problem).len();
-    let second_nearest = solution.second_nearest(problem)?;
-    let by_utility = centres_by_utility(problem, solution, &second_nearest);
-    let members = Lists::by_label(&solution.labels, centre_count)?;
-
-    // Two centres that share a cluster are each cheap to remove, but not both. So the centre that inherits a removed
-    // one's heaviest member is frozen. A second round takes frozen centres too, if the first found too few others.
-    let mut is_removed = vec![false; centre_count];
-    let mut is_frozen = vec![false; centre_count];
-    let mut remaining = count;
-    for spares_frozen in [true, false] {
-        for &centre in &by_utility {
-            if remaining == 0 || is_removed[centre] || (spares_frozen && is_frozen[centre]) {
-                continue;
+impl Solver<'_> {
+    /// Runs cycles from `best`, and returns the best partition that it met.
+    pub fn breathe(&mut self, mut best: Partition, breathing: Breathing) -> Result<Partition> {
+        let (max_cycles, min_saving) = match breathing {
+            Breathing::Exploring => (MAX_EXPLORING_CYCLES, MIN_EXPLORING_SAVING),
+            Breathing::Polishing => (self.plan.polishing_cycles, MIN_POLISHING_SAVING),
+        };
+        let mut depth = self.depth;
+        for _ in 0..max_cycles {
+            if depth == 0 || best.cost == 0.0 {
+                break;
             }
-            is_removed[centre] = true;
-            remaining -= 1;
+            let added = self.split(&best, depth)?;
+            let mut trial = self.cycle(&best, &added, ITERATIONS_PER_CYCLE)?;
+            if breathing == Breathing::Polishing {
+                trial = self.converge(trial, 0)?.partition;
+            }
 
-            let rows = members.list(centre).iter().map(|&row| row as usize);
-            if let Some(heaviest) = rows.max_by(|&a, &b| problem.weights[a].total_cmp(&problem.weights[b])) {
-                is_frozen[second_nearest[heaviest].label as usize] = true;
+            let saves_enough = trial.cost_at_means() < best.cost_at_means() * (1.0 - min_saving);
+            if trial.cost_at_means() < best.cost_at_means() {
+                best = trial;
+            }
+            if !saves_enough {
+                depth = if breathing == Breathing::Polishing { depth * 3 / 4 } else { 0 };
             }
         }
+        Ok(best)
     }
-    solution.remove_centres(problem, &is_removed)
+
+    /// Runs cycles that put centres on the rows beyond `min_distance` from their own, while that saves enough.
+    pub fn serve_outliers(&mut self, mut best: Solution, min_distance: f32) -> Result<Solution> {
+        /// Outliers that cost less than this share of an average cluster are not worth a centre.
+        const MIN_SHARE_OF_CLUSTER: f64 = 0.05;
+
+        let data = self.data;
+        for _ in 0..MAX_EXPLORING_CYCLES {
+            let partition = &best.partition;
+            if self.depth == 0 || partition.clusters.iter().all(|cluster| cluster.max_distance <= min_distance) {
+                break;
+            }
+            let cost_of = |row: usize| match partition.distances[row] {
+                distance if distance > min_distance => data.weight(row) * f64::from(distance),
+                _ => 0.0,
+            };
+            let outlier_cost: f64 = (0..data.len()).map(cost_of).sum();
+            if outlier_cost <= MIN_SHARE_OF_CLUSTER * partition.cost / self.plan.k as f64 {
+                break;
+            }
+
+            let added = self.draw(self.depth, outlier_cost, cost_of)?;
+            let trial = self.cycle(partition, &added, ITERATIONS_PER_CYCLE / 2)?;
+            if trial.cost_at_means() >= partition.cost_at_means() * (1.0 - self.plan.tolerance) {
+                break;
+            }
+            best = self.converge(trial, 0)?;
+        }
+        Ok(best)
+    }
+
+    /// Makes `iterations` from the partition's means and the `added` centres, and merges them down to k again.
+    fn cycle(&mut self, partition: &Partition, added: &[f32], iterations: usize) -> Result<Partition> {
+        let mut centres = memory::with_capacity(partition.means.len() + added.len())?;
+        centres.extend_from_slice(&partition.means);
+        centres.extend_from_slice(added);
+
+        let iterated = self.iterate(&centres, iterations, 0.0)?;
+        let means = Points::new(&iterated.means, self.dim());
+        let mut merged = merge_down(self.backend, means, &iterated.weights, self.plan.k, self.tracked)?;
+        self.project(&mut merged);
+        self.fill(merged)
+    }
+
+    /// A second centre for up to `count` of the costliest clusters.
+    fn split(&mut self, partition: &Partition, count: usize) -> Result<Vec<f32>> {
+        let cost_of = |label: usize| partition.clusters[label].cost;
+        let mut costliest = memory::collect((0..partition.clusters.len()).filter(|&label| cost_of(label) > 0.0))?;
+        costliest.sort_by(|&a, &b| cost_of(b).total_cmp(&cost_of(a)));
+        costliest.truncate(count);
+
+        let members = self.draw_members(partition)?;
+        let members = memory::collect(costliest.iter().map(|&label| members[label].row))?;
+        let mut added = self.coordinates_of(&members)?;
+        let means = Points::new(&partition.means, self.dim());
+        for (member, &label) in added.chunks_mut(means.dim).zip(&costliest) {
+            member
+                .iter_mut()
+                .zip(means.row(label))
+                .for_each(|(value, mean)| *value = mean + (*value - mean) * SPLIT_OFFSET);
+        }
+        self.project(&mut added);
+        Ok(added)
+    }
+
+    /// A member of each cluster, drawn in proportion to its cost.
+    fn draw_members(&mut self, partition: &Partition) -> Result<Vec<Drawn>> {
+        let data = self.data;
+        let draws = self.random.row_draws();
+        let of_row = |row: usize| Drawn {
+            priority: data.weight(row) * f64::from(partition.distances[row]) / draws.of(row),
+            row: row as u32,
+        };
+        let keep_higher = |drawn: &mut Drawn, later: Drawn| {
+            if later.priority > drawn.priority {
+                *drawn = later;
+            }
+        };
+        let none = Drawn { priority: 0.0, row: 0 };
+        fold_by_label(&partition.labels, partition.clusters.len(), none, of_row, keep_higher, self.tracked.workers)
+    }
+
+    /// Under cosine, scales centres to length 1.
+    fn project(&self, centres: &mut [f32]) {
+        if self.data.rows.distance() == Distance::Cosine {
+            for centre in centres.chunks_mut(self.dim()) {
+                // Opposite centres have no mean direction, and any will do.
+                if !normalise(centre) {
+                    centre[0] = 1.0;
+                }
+            }
+        }
+    }
 }
 
-/// The centres, least useful first. A centre's utility is what its members would lose at their second nearest.
-fn centres_by_utility(problem: &Problem<'_>, solution: &Solution, second_nearest: &[Match]) -> Vec<usize> {
-    let centre_count = solution.centres(problem).len();
-    let mut utilities = vec![0.0; centre_count];
-    for (row, second) in second_nearest.iter().enumerate() {
-        let cost_at_second = problem.weights[row] * f64::from(second.distance);
-        utilities[solution.labels[row] as usize] += cost_at_second - solution.cost_of(problem, row);
-    }
-
-    let mut centres: Vec<usize> = (0..centre_count).collect();
-    centres.sort_by(|&a, &b| utilities[a].total_cmp(&utilities[b]));
-    centres
+#[derive(Clone, Copy)]
+struct Drawn {
+    priority: f64,
+    row: u32,
 }

@@ -1,56 +1,79 @@
-//! Greedy k-means++: each next centre is the best of several points that are drawn in proportion to their cost.
+//! Puts new centres on rows that are drawn in proportion to their cost: at the start, and for empty clusters.
 
-use super::{
-    Problem,
-    random::{Random, cumulative_sums},
-};
-use crate::{
-    Result,
-    cluster::{
-        cpu::distances::{Rounding, Scan},
-        panels::{LANES, Panels},
-        points::Points,
-    },
-};
+use foldhash::{HashSet, HashSetExt};
 
-/// Candidates for each centre. A full panel takes no longer than one candidate.
-const CANDIDATES: usize = LANES;
+use super::{Partition, lloyd::Solver, sampling::rows_above};
+use crate::{Result, cluster::points::Points, runtime::memory};
 
-/// `k` centres, or fewer if there are fewer distinct points.
-pub(super) fn greedy_kmeans_plus_plus(problem: &Problem<'_>, k: usize, random: &mut Random) -> Result<Vec<f32>> {
-    let Problem { points, weights, workers } = *problem;
-    let mut centres = Vec::new();
-    let mut nearest_distances = vec![f32::INFINITY; points.len()];
-    // The first centre is drawn by weight alone.
-    let mut cumulative_costs = cumulative_sums(weights.iter().copied());
-    let mut table = vec![0.0; points.len() * CANDIDATES];
+const ROWS_PER_TASK: usize = 64;
 
-    while centres.len() < k * points.dim && cumulative_costs.last().is_some_and(|&total| total > 0.0) {
-        workers.poll()?;
-        let candidates = points.gather((0..CANDIDATES).map(|_| random.weighted_index(&cumulative_costs)))?;
-        let candidates = Points::new(&candidates, points.dim);
-        Scan::new(Rounding::Fused, points, &Panels::pack(candidates)?).fill_table(workers, &mut table)?;
-        let candidate_distances = table.as_chunks::<CANDIDATES>().0;
-
-        let best = best_candidate(candidate_distances, &nearest_distances, weights);
-        centres.extend_from_slice(candidates.row(best));
-
-        for (nearest, distances) in nearest_distances.iter_mut().zip(candidate_distances) {
-            *nearest = nearest.min(distances[best]);
+impl Solver<'_> {
+    /// The partition of `centres`, after adding and replacing some until there are k clusters with rows. There are
+    /// fewer only if every row then lies on a centre. Centres that have rows keep their places.
+    pub fn fill(&mut self, mut centres: Vec<f32>) -> Result<Partition> {
+        let dim = self.dim();
+        let data = self.data;
+        if centres.is_empty() {
+            centres = self.draw(1, data.total_weight(), |row| data.weight(row))?;
         }
-        let costs = nearest_distances.iter().zip(weights).map(|(&distance, weight)| weight * f64::from(distance));
-        cumulative_costs = cumulative_sums(costs);
-    }
-    Ok(centres)
-}
 
-/// The first of the candidates that would leave the least total cost.
-fn best_candidate(candidate_distances: &[[f32; CANDIDATES]], nearest_distances: &[f32], weights: &[f64]) -> usize {
-    let mut totals = [0.0; CANDIDATES];
-    for ((distances, &nearest), &weight) in candidate_distances.iter().zip(nearest_distances).zip(weights) {
-        for (total, &distance) in totals.iter_mut().zip(distances) {
-            *total += weight * f64::from(if distance < nearest { distance } else { nearest });
+        loop {
+            let partition = self.measure(centres)?;
+            let labels = 0..partition.clusters.len();
+            let (used, empty): (Vec<_>, Vec<_>) = labels.partition(|&label| partition.clusters[label].weight > 0.0);
+            if partition.cost == 0.0 && !empty.is_empty() {
+                centres = Points::new(&partition.centres, dim).gather(used)?;
+                continue;
+            }
+            if partition.cost == 0.0 || used.len() == self.plan.k {
+                return self.with_means(partition);
+            }
+
+            // Rows of one round cannot see each other, so a round at most doubles the centres.
+            let count = (self.plan.k - used.len()).min(used.len().max(empty.len()));
+            let cost_of = |row: usize| data.weight(row) * f64::from(partition.distances[row]);
+            let drawn = self.draw(count, partition.cost, cost_of)?;
+
+            centres = partition.centres;
+            let (replacements, additions) = drawn.split_at(drawn.len().min(empty.len() * dim));
+            for (&label, row) in empty.iter().zip(replacements.chunks(dim)) {
+                centres[label * dim..][..dim].copy_from_slice(row);
+            }
+            memory::extend(&mut centres, additions.iter().copied())?;
         }
     }
-    (0..CANDIDATES).min_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0)
+
+    /// The coordinates of from 1 to `count` distinct rows, drawn in proportion to masses that add up to `total_mass`.
+    pub fn draw(&mut self, count: usize, total_mass: f64, mass_of: impl Fn(usize) -> f64 + Sync) -> Result<Vec<f32>> {
+        /// Rows beyond twice `count` that reach the cutoff on average. Fewer do where a few rows have most of the mass,
+        /// and those then get centres before any others.
+        const SPARE_ROWS: usize = 8;
+
+        let workers = self.tracked.workers;
+        let cutoff = total_mass / (2 * count + SPARE_ROWS) as f64;
+        let mut rows = Vec::new();
+        while rows.is_empty() {
+            let draws = self.random.row_draws();
+            rows = rows_above(cutoff, self.data.len(), &mass_of, draws, workers)?;
+            let priority = |row: u32| mass_of(row as usize) / draws.of(row as usize);
+            rows.sort_by_cached_key(|&row| std::cmp::Reverse(priority(row).to_bits()));
+        }
+        rows.truncate(count);
+
+        let values = self.coordinates_of(&rows)?;
+        let mut seen = HashSet::with_capacity(rows.len());
+        let points = Points::new(&values, self.dim());
+        points.gather((0..points.len()).filter(|&row| seen.insert(bytemuck::cast_slice::<f32, u8>(points.row(row)))))
+    }
+
+    pub fn coordinates_of(&self, rows: &[u32]) -> Result<Vec<f32>> {
+        let dim = self.dim();
+        let source = self.data.rows;
+        let mut values = memory::zeroed(rows.len() * dim)?;
+        self.tracked.workers.try_for_each_chunk(&mut values, ROWS_PER_TASK * dim, |start, values| {
+            let mut targets = values.chunks_mut(dim).zip(&rows[start / dim..]);
+            targets.try_for_each(|(target, &row)| source.write(row as usize, target).map(drop))
+        })?;
+        Ok(values)
+    }
 }

@@ -2,18 +2,15 @@
 //!
 //! Points that fit badly start new cells. They are drawn in proportion to their cost, in rounds, as in k-means||.
 
-use super::{
-    block::Block,
-    cell::{Cell, rounded_means},
-    moments::cells_by_label,
-    summary::Summary,
-};
+use super::{block::Block, summary::Summary};
 use crate::{
     Result,
     cluster::{
         backend::{GroupedCells, SummaryBackend},
+        cell::{Cell, make_cells},
         kmeans::Random,
         points::Points,
+        progress::Tracked,
     },
     runtime::Polled,
 };
@@ -21,58 +18,37 @@ use crate::{
 /// A block gets another round of new cells whenever the last one halved the cost, up to this many.
 const MAX_ROUNDS: usize = 16;
 
-/// What `block` adds to each cell of `summary`, followed by the new cells that it starts. `None` stands for no rows.
+/// Has the back end label each row of `block` with a cell, and returns the new cells, which have no rows yet. Their
+/// labels follow those of the summary's cells, whose weights count `earlier_share` times.
 pub(super) fn assign_block(
     summary: &Summary,
+    earlier_share: f64,
     backend: &mut dyn SummaryBackend,
     block: Block<'_>,
-    workers: Polled,
-) -> Result<Vec<Option<Cell>>> {
+    tracked: Tracked<'_>,
+) -> Result<Vec<Cell>> {
     let dim = summary.options.dim;
-    let centroids = summary.group_centroids();
+    let workers = tracked.workers;
+    let centroids = summary.group_centroids(workers)?;
     let centroids = Points::new(&centroids, dim);
-    let mut targets =
-        Targets { means: rounded_means(&summary.cells), groups: summary.groups(), group_count: centroids.len() };
+    let cells = GroupedCells::new(&summary.cells, dim, centroids.len(), 0, workers)?;
+    backend.assign_to_cells(block.points, centroids, &cells, tracked)?;
+    drop(cells);
 
-    // With its variance added, a cell is as far as its average member. Without, in many dimensions a mean is nearer to
-    // everything than a single row is, and no new cell could win members.
-    let variance_of = |cell: usize| summary.cells[cell].variance() as f32;
-    backend.assign_to_cells(block.points, centroids, &targets.grouped_from(0, dim, variance_of)?, workers)?;
-    start_new_cells(summary, &mut targets, backend, block, workers)?;
-
-    let mut additions = cells_by_label(backend, block, Points::new(&targets.means, dim), workers)?;
-    for (addition, group) in additions.iter_mut().zip(targets.groups) {
-        if let Some(cell) = addition {
-            cell.group = group;
-        }
-    }
-    Ok(additions)
+    let scatter = earlier_share * summary.cells.iter().map(|cell| cell.scatter).sum::<f64>();
+    start_new_cells(summary, scatter, backend, block, workers)
 }
 
-/// The cells that points can be assigned to, by label: those of the summary, then the new ones.
-struct Targets {
-    means: Vec<f32>,
-    groups: Vec<u32>,
-    group_count: usize,
-}
-
-impl Targets {
-    /// Those from `first_label` on, laid out for a back end. `variance_of` counts them from 0.
-    fn grouped_from(&self, first_label: usize, dim: usize, variance_of: impl Fn(usize) -> f32) -> Result<GroupedCells> {
-        let means = Points::new(&self.means[first_label * dim..], dim);
-        GroupedCells::new(means, &self.groups[first_label..], self.group_count, variance_of, first_label as u32)
-    }
-}
-
-/// Adds costly rows to `targets`, and moves to them the points that they suit better.
+/// Makes cells on costly rows, and moves to them the points that they suit better.
 fn start_new_cells(
     summary: &Summary,
-    targets: &mut Targets,
+    summary_scatter: f64,
     backend: &mut dyn SummaryBackend,
     block: Block<'_>,
     workers: Polled,
-) -> Result<()> {
-    let summary_scatter: f64 = summary.cells.iter().map(|cell| cell.scatter).sum();
+) -> Result<Vec<Cell>> {
+    let dim = summary.options.dim;
+    let mut new_cells: Vec<Cell> = Vec::new();
     let mut random = summary.random();
     // The cost that another round needs: half of that before the last one.
     let mut max_cost = f64::INFINITY;
@@ -98,17 +74,20 @@ fn start_new_cells(
             break;
         }
 
-        let first_new_label = targets.groups.len();
-        for &row in &rows {
-            let group = targets.groups[assigned.labels[row] as usize];
-            targets.groups.push(group);
-        }
-        targets.means.extend(block.points.gather(rows)?);
+        let labelled =
+            |label: usize| summary.cells.get(label).unwrap_or_else(|| &new_cells[label - summary.cells.len()]);
+        let cell_at = |index: usize| {
+            let group = labelled(assigned.labels[rows[index]] as usize).group;
+            Some(Cell { weight: 0.0, group, ..block.cell(rows[index]) })
+        };
+        let cells = make_cells(rows.len(), dim, cell_at, workers)?;
 
-        let new_cells = targets.grouped_from(first_new_label, block.points.dim, |_| 0.0)?;
-        backend.reassign_to_cells(block.points, &new_cells, workers)?;
+        let first_label = (summary.cells.len() + new_cells.len()) as u32;
+        let grouped = GroupedCells::new(&cells, dim, summary.group_count(), first_label, workers)?;
+        backend.reassign_to_cells(block.points, &grouped, workers)?;
+        new_cells.extend(cells);
     }
-    Ok(())
+    Ok(new_cells)
 }
 
 /// The cost of each row of a block, with sums over short chunks of rows to skip ahead by.

@@ -2,29 +2,34 @@
 
 mod assignment;
 mod block;
-pub(super) mod cell;
-mod clustering;
+mod clusters;
+mod decay;
 mod feed;
-mod file;
 mod moments;
 mod options;
 mod pending;
 mod pipeline;
 mod reduction;
 mod refinement;
+mod solving;
 pub(super) mod summary;
-mod ward;
 
-use block::Block;
-pub use clustering::Clustering;
-use clustering::Clusters;
-use feed::Feed;
+use clusters::Clusters;
+use feed::{Feed, Sink};
 pub use options::Options;
 use pipeline::Pipeline;
 use refinement::LloydPass;
 use summary::Summary;
 
-use super::{io::summary as saved, points::Points};
+use super::{
+    backend::Nearest,
+    cell::expect_memory,
+    clustering::Clustering,
+    io::summary as saved,
+    points::Points,
+    progress::search_work,
+    rows::{Dataset, Rows},
+};
 use crate::{
     Result, Run,
     error::ensure,
@@ -33,8 +38,6 @@ use crate::{
 
 /// Refinement stops after a pass that saves less than this share of the cost.
 const REFINEMENT_TOLERANCE: f64 = 1e-4;
-/// The progress that is reported during work on the summary, whose length is not known ahead.
-const UNKNOWN_PROGRESS: f64 = 0.5;
 
 /// Clusters a stream of points under the k-means objective.
 ///
@@ -94,8 +97,14 @@ impl Clusterer {
 
     /// Adds rows of [`dim`](Self::dim) values. Without `weights` each counts once.
     pub fn push(&mut self, points: &[f32], weights: Option<&[f64]>, run: &Run<'_>) -> Result<()> {
-        self.stream.push(&mut self.pipeline, points, weights, run)?;
-        if !points.is_empty() {
+        self.push_rows(Rows::new(points, self.dim())?, weights, run)
+    }
+
+    /// As [`push`](Self::push), for rows in any precision.
+    pub fn push_rows(&mut self, rows: Rows<'_>, weights: Option<&[f64]>, run: &Run<'_>) -> Result<()> {
+        let batch = self.batch(rows, weights);
+        self.stream.push(&mut self.pipeline, batch, run)?;
+        if !rows.is_empty() {
             self.forget_clusters();
         }
         Ok(())
@@ -106,15 +115,16 @@ impl Clusterer {
         Ok(&self.clusters(run)?.clustering)
     }
 
-    /// Writes the index of each point's nearest centre, and if asked the squared distance to it.
+    /// Writes the index of each point's nearest centre, and if asked the [distance](super::Distance) to it.
     pub fn assign(
         &mut self,
         points: &[f32],
         labels: &mut [u32],
-        mut distances: Option<&mut [f32]>,
+        distances: Option<&mut [f32]>,
         run: &Run<'_>,
     ) -> Result<()> {
-        let points = Points::checked(points, self.dim())?;
+        let distance = self.options().distance;
+        let points = Rows::new(points, self.dim())?.under(distance);
         let rows = points.len();
         ensure!(labels.len() == rows, InvalidArgument, "there are {} labels for {rows} rows", labels.len());
         if let Some(distances) = &distances {
@@ -127,29 +137,25 @@ impl Clusterer {
         }
 
         let centres = memory::copied(self.nonempty_clusters(run)?.clustering.centres())?;
-        let centres = Points::new(&centres, points.dim);
-        let batch = Block { points, weights: None, first_row: 0 };
-        let block_rows = self.options().largest_block_rows();
-        let blocks: Vec<_> = (0..rows).step_by(block_rows).map(|first| batch.slice(first, block_rows)).collect();
-
-        self.pipeline.for_each_block(&blocks, centres.len(), 0, run, |backend, block, workers| {
-            backend.assign_to_centres(block.points, centres, workers)?;
-            let assigned = backend.assignments()?;
-
-            let first = block.first_row as usize;
-            let end = first + block.len();
-            labels[first..end].copy_from_slice(assigned.labels);
-            if let Some(distances) = &mut distances {
-                distances[first..end].copy_from_slice(assigned.distances);
-            }
-            Ok(())
-        })
+        let centres = Points::new(&centres, points.dim());
+        if rows == 0 {
+            return Ok(());
+        }
+        let mut unwanted = Vec::new();
+        if distances.is_none() {
+            unwanted = memory::zeroed(rows)?;
+        }
+        let distances = distances.unwrap_or(&mut unwanted);
+        self.pipeline.solve(search_work(rows, centres.len(), centres.dim), run, |backend, tracked| {
+            backend.find_nearest(points, centres, Nearest { wanted: 1, labels, distances }, tracked)
+        })?;
+        distance.convert(distances);
+        Ok(())
     }
 
     /// Takes the next rows of a second reading of the stream, for [`finish_pass`](Self::finish_pass).
     pub fn push_again(&mut self, points: &[f32], weights: Option<&[f64]>, run: &Run<'_>) -> Result<()> {
-        let pass = self.take_or_start_pass(run)?;
-        self.pass.insert(pass).push(&mut self.pipeline, points, weights, run)
+        self.push_rows_again(Rows::new(points, self.dim())?, weights, run)
     }
 
     /// Moves each centre to the mean of the rows pushed again that are nearest to it: one of Lloyd's steps. Returns
@@ -162,7 +168,8 @@ impl Clusterer {
         ensure!(pass_rows == rows, InvalidArgument, "the pass had {pass_rows} rows, but the stream has {rows}");
 
         let old_cost = self.clustering(run)?.cost();
-        let refined = Clusters::new(pass.flushed(&mut self.pipeline, run)?.clusters, self.dim());
+        let cells = pass.flushed(&mut self.pipeline, run)?.clusters;
+        let refined = Clusters::new(cells, self.options(), Polled::new(self.pipeline.workers, run))?;
         let new_cost = refined.clustering.cost();
         self.clusters = Some(refined);
         Ok(if new_cost < old_cost { 1.0 - new_cost / old_cost } else { 0.0 })
@@ -177,15 +184,7 @@ impl Clusterer {
         max_passes: usize,
         run: &Run<'_>,
     ) -> Result<usize> {
-        let previous_clusters = self.copyable_clusters(run)?.clone();
-        let previous_pass = self.pass.take();
-
-        let outcome = self.repeat_passes(max_passes, run, |clusterer| clusterer.push_again(points, weights, run));
-        if outcome.is_err() {
-            self.clusters = Some(previous_clusters);
-            self.pass = previous_pass;
-        }
-        outcome
+        self.refine_rows(Rows::new(points, self.dim())?, weights, max_passes, run)
     }
 
     /// The options and the summary as bytes. Refined centres are not part of them.
@@ -196,21 +195,85 @@ impl Clusterer {
     /// Adds the rows of a [saved](Self::save) clusterer, numbered as if they had been pushed now.
     pub fn merge(&mut self, saved: &[u8], run: &Run<'_>) -> Result<()> {
         let other = saved::decode(saved)?;
-        let other_dim = other.options.dim;
-        let dim = self.dim();
+        let Options { dim, distance, .. } = *self.options();
+        let Options { dim: other_dim, distance: other_distance, .. } = other.options;
         ensure!(other_dim == dim, InvalidArgument, "the other summary has {other_dim} dimensions, and this one {dim}");
+        ensure!(
+            other_distance == distance,
+            InvalidArgument,
+            "the other summary is for the {other_distance} distance, and this one for the {distance}"
+        );
         ensure!(other.rows + self.rows() <= saved::MAX_ROWS, Limit, "the summaries have more than 2^62 rows together");
 
         let mut merged = self.complete_summary(run)?;
-        let poll = || run.report(UNKNOWN_PROGRESS);
-        merged.append(other, Polled::new(self.pipeline.workers, &poll))?;
+        merged.append(other)?;
+        if merged.cells.len() > merged.options.first_block_rows() {
+            self.pipeline.solve(merged.regrouping_work(), run, |backend, tracked| merged.regroup(backend, tracked))?;
+        }
         self.stream = Feed::new(merged, dim);
         self.forget_clusters();
         Ok(())
     }
 
-    fn options(&self) -> &Options {
+    pub(crate) fn options(&self) -> &Options {
         &self.stream.sink.options
+    }
+
+    /// As [`refine`](Self::refine).
+    pub(crate) fn refine_rows(
+        &mut self,
+        rows: Rows<'_>,
+        weights: Option<&[f64]>,
+        max_passes: usize,
+        run: &Run<'_>,
+    ) -> Result<usize> {
+        let clusters = self.nonempty_clusters(run)?;
+        expect_memory(clusters.cells.len(), rows.dim())?;
+        let previous_clusters = clusters.clone();
+        let previous_pass = self.pass.take();
+
+        let outcome = self.repeat_passes(rows, weights, max_passes, run);
+        if outcome.is_err() {
+            self.clusters = Some(previous_clusters);
+            self.pass = previous_pass;
+        }
+        outcome
+    }
+
+    /// Makes passes until one saves too little, and returns how many.
+    fn repeat_passes(
+        &mut self,
+        rows: Rows<'_>,
+        weights: Option<&[f64]>,
+        max_passes: usize,
+        run: &Run<'_>,
+    ) -> Result<usize> {
+        for pass in 1..=max_passes {
+            self.push_rows_again(rows, weights, run)?;
+            if self.finish_pass(run)? < REFINEMENT_TOLERANCE {
+                return Ok(pass);
+            }
+        }
+        Ok(max_passes)
+    }
+
+    fn push_rows_again(&mut self, rows: Rows<'_>, weights: Option<&[f64]>, run: &Run<'_>) -> Result<()> {
+        let batch = self.batch(rows, weights);
+        let pass = self.take_or_start_pass(run)?;
+        self.pass.insert(pass).push(&mut self.pipeline, batch, run)
+    }
+
+    fn take_or_start_pass(&mut self, run: &Run<'_>) -> Result<Feed<LloydPass>> {
+        if let Some(pass) = self.pass.take() {
+            return Ok(pass);
+        }
+        let options = *self.options();
+        let workers = Polled::new(self.pipeline.workers, run);
+        Ok(Feed::new(LloydPass::new(options, self.nonempty_clusters(run)?, workers)?, options.dim))
+    }
+
+    fn batch<'a>(&self, rows: Rows<'a>, weights: Option<&'a [f64]>) -> Dataset<'a> {
+        Dataset { rows: rows.under(self.options().distance), weights }
     }
 
     fn forget_clusters(&mut self) {
@@ -226,9 +289,9 @@ impl Clusterer {
             return self.stream.flushed(&mut self.pipeline, run);
         }
 
-        cell::expect_memory(self.stream.sink.cells.len() + pending.len(), self.dim())?;
-        let mut summary = self.stream.sink.clone();
-        summary.add_rows_as_cells(pending, Polled::new(self.pipeline.workers, run))?;
+        let mut summary = self.stream.sink.duplicate(Polled::new(self.pipeline.workers, run))?;
+        let work = search_work(pending.len(), summary.group_count(), summary.options.dim);
+        self.pipeline.solve(work, run, |backend, tracked| summary.add_rows_as_cells(backend, pending, tracked))?;
         Ok(summary)
     }
 
@@ -238,9 +301,9 @@ impl Clusterer {
         let clusters = match self.clusters.take() {
             Some(known) => known,
             None => {
-                let poll = || run.report(UNKNOWN_PROGRESS);
-                let workers = Polled::new(self.pipeline.workers, &poll);
-                Clusters::find(&self.complete_summary(run)?, workers)?
+                let summary = self.complete_summary(run)?;
+                let work = Clusters::work(&summary);
+                self.pipeline.solve(work, run, |backend, tracked| Clusters::find(&summary, backend, tracked))?
             }
         };
         Ok(self.clusters.insert(clusters))
@@ -254,37 +317,5 @@ impl Clusterer {
             "there are no centres, since no row with a weight has been pushed"
         );
         Ok(clusters)
-    }
-
-    /// The clusters, if there are any and there is memory to copy them.
-    fn copyable_clusters(&mut self, run: &Run<'_>) -> Result<&Clusters> {
-        let clusters = self.nonempty_clusters(run)?;
-        cell::expect_memory(clusters.cells.len(), clusters.clustering.dim())?;
-        Ok(clusters)
-    }
-
-    fn take_or_start_pass(&mut self, run: &Run<'_>) -> Result<Feed<LloydPass>> {
-        if let Some(pass) = self.pass.take() {
-            return Ok(pass);
-        }
-        let block_rows = self.options().largest_block_rows();
-        let pass = LloydPass::new(&self.copyable_clusters(run)?.cells, block_rows);
-        Ok(Feed::new(pass, self.dim()))
-    }
-
-    /// Makes passes until one saves too little, and returns how many. `push_all_again` pushes the rows of each.
-    fn repeat_passes(
-        &mut self,
-        max_passes: usize,
-        run: &Run<'_>,
-        mut push_all_again: impl FnMut(&mut Self) -> Result<()>,
-    ) -> Result<usize> {
-        for pass in 1..=max_passes {
-            push_all_again(self)?;
-            if self.finish_pass(run)? < REFINEMENT_TOLERANCE {
-                return Ok(pass);
-            }
-        }
-        Ok(max_passes)
     }
 }

@@ -1,8 +1,14 @@
 //! What a clusterer is asked for, and the sizes that follow from it.
 
-use crate::{Result, error::ensure};
+use crate::{
+    Result,
+    cluster::{
+        distance::Distance,
+        validation::{check_dim, check_k},
+    },
+    error::ensure,
+};
 
-const MAX_DIMENSIONS: usize = 1 << 16;
 const MAX_CENTRES: usize = 1 << 16;
 /// A cell takes 12 bytes for each coordinate, and at its fullest a summary has several times its usual cells.
 const MAX_SUMMARY_VALUES: usize = 1 << 27;
@@ -23,12 +29,14 @@ pub struct Options {
     pub(crate) k_max: usize,
     pub(crate) seed: u64,
     pub(crate) summary_size: usize,
+    pub(crate) distance: Distance,
+    pub(crate) half_life: u64,
 }
 
 impl Options {
     /// Exactly `k` centres for points of `dim` coordinates, with the seed 0.
     pub fn new(dim: usize, k: usize) -> Self {
-        Self { dim, k_min: k, k_max: k, seed: 0, summary_size: 0 }
+        Self { dim, k_min: k, k_max: k, seed: 0, summary_size: 0, distance: Distance::Euclidean, half_life: 0 }
     }
 
     /// Allows up to `k_max` centres. The number is then the one that separates the clusters best.
@@ -47,13 +55,20 @@ impl Options {
         Self { summary_size: cells, ..self }
     }
 
+    /// Sets the distance.
+    pub fn distance(self, distance: Distance) -> Self {
+        Self { distance, ..self }
+    }
+
+    /// Makes the stream forget: a row's weight halves with each `rows` rows that come after it. 0 means never.
+    pub fn half_life(self, rows: u64) -> Self {
+        Self { half_life: rows, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let Self { dim, k_min, k_max, .. } = *self;
-        ensure!(dim >= 1, InvalidArgument, "dim is 0, but must be at least 1");
-        ensure!(k_min >= 1, InvalidArgument, "k is 0, but must be at least 1");
-        ensure!(k_min <= k_max, InvalidArgument, "the least k ({k_min}) is greater than the greatest ({k_max})");
-        ensure!(dim <= MAX_DIMENSIONS, Limit, "dim is {dim}, but may be at most {MAX_DIMENSIONS}");
-        ensure!(k_max <= MAX_CENTRES, Limit, "k is {k_max}, but may be at most {MAX_CENTRES}");
+        check_dim(dim)?;
+        check_k(k_min, k_max, MAX_CENTRES)?;
         let cells = self.cells();
         let min_cells = MIN_CELLS_PER_CENTRE * k_max;
         let max_cells = MAX_SUMMARY_VALUES / dim.max(MIN_VALUES_PER_CELL);

@@ -1,15 +1,14 @@
-//! Copies of the rows that do not yet fill a block.
+//! Checked and converted copies of the rows that do not yet fill a block.
 
 use super::block::Block;
 use crate::{
     Result,
-    cluster::points::Points,
-    runtime::{Workers, memory},
+    cluster::{points::Points, rows::Dataset},
+    runtime::{Polled, memory},
 };
 
 /// Pages that are never touched cost nothing, so a large buffer is better than growing often.
 const GROWTH_FACTOR: usize = 16;
-const COPIED_VALUES_PER_TASK: usize = 1 << 17;
 
 pub(super) struct PendingRows {
     dim: usize,
@@ -49,8 +48,8 @@ impl PendingRows {
         }
     }
 
-    /// Makes room for `rows` in all, of a block of `block_rows`, so that appending from `batch` cannot fail.
-    pub fn reserve(&mut self, rows: usize, block_rows: usize, batch: Block<'_>) -> Result<()> {
+    /// Makes room for `rows` in all, of a block of `block_rows`, for appending from `batch`.
+    pub fn reserve(&mut self, rows: usize, block_rows: usize, batch: Dataset<'_>) -> Result<()> {
         if self.is_weighted || batch.weights.is_some() {
             let missing = rows.saturating_sub(self.weights.len());
             memory::reserve(&mut self.weights, missing)?;
@@ -66,13 +65,9 @@ impl PendingRows {
         Ok(())
     }
 
-    /// Copies `rows` into room that has been reserved.
-    pub fn append(&mut self, rows: Block<'_>, workers: Workers) {
-        let source = rows.points.values;
-        let target = &mut self.values[self.len * self.dim..][..source.len()];
-        workers.for_each_chunk(target, COPIED_VALUES_PER_TASK, |start, target| {
-            target.copy_from_slice(&source[start..][..target.len()]);
-        });
+    /// Copies `rows` into room that has been reserved. After an error it has none of them.
+    pub fn append(&mut self, rows: Dataset<'_>, workers: Polled) -> Result<()> {
+        rows.rows.write_all(&mut self.values[self.len * self.dim..][..rows.len() * self.dim], workers)?;
 
         // Once any row has a weight, those before and after it that have none get 1.
         if let Some(weights) = rows.weights {
@@ -84,6 +79,7 @@ impl PendingRows {
         if self.is_weighted {
             self.weights.resize(self.len, 1.0);
         }
+        Ok(())
     }
 
     /// Keeps the first `len` rows.

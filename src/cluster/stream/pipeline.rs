@@ -3,134 +3,180 @@
 use super::block::Block;
 use crate::{
     Result, Run,
-    cluster::{backend::SummaryBackend, overlap::overlap, reuse::RunSettings},
+    cluster::{
+        backend::{KmeansBackend, SummaryBackend},
+        overlap::overlap,
+        points::Points,
+        progress::{Tracked, core_seconds, track},
+        reuse::RunSettings,
+        rows::{Dataset, Rows},
+    },
     runtime::{BackendState, Placed, Polled, Workers},
 };
-
-/// What checking and summing a point costs, counted as centres that it is compared with.
-const OVERHEAD_CENTRES: f64 = 64.0;
-/// The time in which one core compares one coordinate with one centre.
-const SECONDS_PER_COMPARISON: f64 = 1e-10;
 
 type Backend = dyn SummaryBackend;
 
 pub(super) struct Pipeline {
     settings: RunSettings,
     pub workers: Workers,
-    current: Placed<Backend>,
+    current: Slot,
     /// On a GPU, a second back end that uploads the next block. The two then change places.
-    spare: Option<Placed<Backend>>,
+    spare: Option<Slot>,
     device_choice: DeviceChoice,
+}
+
+/// A back end, and the host's copy of its block if that had to be converted.
+struct Slot {
+    placed: Placed<Backend>,
+    converted: Vec<f32>,
 }
 
 enum DeviceChoice {
     /// It runs on the CPU until the work so far would have repaid starting a GPU.
     Deferred {
-        core_seconds: f64,
+        work: f64,
     },
     Made,
 }
 
 /// Whether the current back end already has the block that is next.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Upload {
     Pending,
-    Done { first_invalid_row: Option<usize> },
+    Done,
+}
+
+impl Slot {
+    fn new(placed: Placed<Backend>) -> Self {
+        Self { placed, converted: Vec::new() }
+    }
+
+    /// Calls `work` with the points of `rows` once the back end has them.
+    fn perform(
+        &mut self,
+        run: &Run<'_>,
+        rows: Rows<'_>,
+        upload: Upload,
+        workers: Polled,
+        mut work: impl FnMut(&mut Backend, Points<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.placed.perform(run, |backend, state| {
+            if upload == Upload::Pending || state == BackendState::Fresh {
+                load(backend, rows, &mut self.converted, workers)?;
+            }
+            workers.poll()?;
+            work(backend, rows.in_place().unwrap_or_else(|| Points::new(&self.converted, rows.dim())))
+        })
+    }
+}
+
+fn load(backend: &mut Backend, rows: Rows<'_>, converted: &mut Vec<f32>, workers: Polled) -> Result<()> {
+    // Rows in place keep their numbers, for the message if the back end finds a fault in them.
+    let rows = if rows.in_place().is_some() { rows } else { Rows::of(rows.view(converted, workers)?) };
+    backend.load(rows, workers)
 }
 
 impl Pipeline {
     /// Under `auto` it starts on the CPU, since nothing tells how long the stream will be.
     pub fn new(run: &Run<'_>) -> Result<Self> {
-        let current = Placed::new(run, false)?;
-        let device_choice =
-            if current.is_gpu() { DeviceChoice::Made } else { DeviceChoice::Deferred { core_seconds: 0.0 } };
+        let placed = Placed::new(run, false)?;
+        let device_choice = if placed.is_gpu() { DeviceChoice::Made } else { DeviceChoice::Deferred { work: 0.0 } };
+        let current = Slot::new(placed);
         Ok(Self { settings: RunSettings::of(run), workers: run.workers()?, current, spare: None, device_choice })
     }
 
     /// Makes this pipeline's device the thread's last placement.
     pub fn record_placement(&self) {
-        self.current.record();
+        self.current.placed.record();
     }
 
-    /// Calls `work` for each block once it is loaded and checked, and reports the progress to `caller`.
+    /// Runs `job`, which is about `planned_work`, and reports the progress to `caller`. It runs again on the CPU if the
+    /// GPU fails.
+    pub fn solve<T>(
+        &mut self,
+        planned_work: f64,
+        caller: &Run<'_>,
+        mut job: impl FnMut(&mut dyn KmeansBackend, Tracked<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.move_to_gpu_if_it_pays(planned_work)?;
+        let solve = |tracked: Tracked<'_>| {
+            self.current.placed.perform(self.settings.run(), |backend, _| job(backend.kmeans(), tracked))
+        };
+        track(self.workers, planned_work, |done| caller.report(done), solve)
+    }
+
+    /// Calls `work` for each block once it is loaded and checked, and reports the progress to `caller`. The blocks
+    /// start at `first_row` of the stream, and are about `planned_work` together.
     ///
-    /// `work` is called again on the CPU if the GPU fails, so it must change nothing before its last use of the back
-    /// end. Errors name rows of a batch that starts at `batch_start`.
+    /// `work` is called again on the CPU if the GPU fails, so it must be able to start again until its last use of the
+    /// back end.
     pub fn for_each_block(
         &mut self,
-        blocks: &[Block<'_>],
-        centres_per_point: usize,
-        batch_start: u64,
+        blocks: &[Dataset<'_>],
+        mut first_row: u64,
+        planned_work: f64,
         caller: &Run<'_>,
-        mut work: impl FnMut(&mut Backend, Block<'_>, Polled) -> Result<()>,
+        mut work: impl FnMut(&mut Backend, Block<'_>, Tracked<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.move_to_gpu_if_it_pays(blocks, centres_per_point)?;
-        let workers = self.workers;
-
-        let mut upload = Upload::Pending;
-        for (index, &block) in blocks.iter().enumerate() {
-            let poll = || caller.report(index as f64 / blocks.len() as f64);
-            let step = |backend: &mut Backend, state| {
-                let first_invalid_row = match (upload, state) {
-                    (Upload::Done { first_invalid_row }, BackendState::Kept) => first_invalid_row,
-                    _ => backend.load(block.points)?,
+        self.move_to_gpu_if_it_pays(planned_work)?;
+        let report = |done| caller.report(done);
+        track(self.workers, planned_work, report, |tracked| {
+            let mut upload = Upload::Pending;
+            for (index, block) in blocks.iter().enumerate() {
+                let step = |backend: &mut Backend, points: Points<'_>| {
+                    work(backend, Block { points, weights: block.weights, first_row }, tracked)
                 };
-                if let Some(row) = first_invalid_row {
-                    return Err(block.invalid_value(row, batch_start));
-                }
-                poll()?;
-                work(backend, block, Polled::new(workers, &poll))
-            };
-
-            upload = match blocks.get(index + 1) {
-                Some(&next) if self.current.is_gpu() => self.perform_while_uploading(next, step)?,
-                _ => self.perform(step)?,
-            };
-        }
-        Ok(())
+                let next = blocks.get(index + 1).map(|next| next.rows);
+                upload = self.perform(block.rows, upload, next, tracked.workers, step)?;
+                first_row += block.len() as u64;
+            }
+            Ok(())
+        })
     }
 
-    /// Runs `step` on the current back end, which is left without the next block.
-    fn perform(&mut self, step: impl FnMut(&mut Backend, BackendState) -> Result<()>) -> Result<Upload> {
-        self.current.perform(self.settings.run(), step)?;
+    /// Runs `step` on the current back end. On a GPU the spare one uploads `next` meanwhile, and if all goes well they
+    /// change places.
+    fn perform(
+        &mut self,
+        rows: Rows<'_>,
+        upload: Upload,
+        next: Option<Rows<'_>>,
+        workers: Polled,
+        step: impl FnMut(&mut Backend, Points<'_>) -> Result<()>,
+    ) -> Result<Upload> {
+        let run = self.settings.run();
+        let next = next.filter(|_| self.current.placed.is_gpu());
+        if next.is_some() && self.spare.is_none() {
+            self.spare = self.current.placed.on_side_stream(run).ok().map(Slot::new);
+        }
+        let (Some(next), Some(spare)) = (next, &mut self.spare) else {
+            return self.current.perform(run, rows, upload, workers, step).map(|()| Upload::Pending);
+        };
+
+        // The first block goes alone, since two uploads would share the bus.
+        if upload == Upload::Pending {
+            self.current.perform(run, rows, upload, workers, |_, _| Ok(()))?;
+        }
+        let copiers = self.workers.at_most(self.workers.count().div_ceil(2));
+        let prefetch = || load(&mut *spare.placed.backend, next, &mut spare.converted, Polled::never(copiers));
+        let (uploaded, performed) = overlap(prefetch, || self.current.perform(run, rows, Upload::Done, workers, step));
+        performed?;
+        if uploaded.is_ok() && self.current.placed.is_gpu() {
+            std::mem::swap(&mut self.current, spare);
+            return Ok(Upload::Done);
+        }
+        // There is room for one block only, or the CPU has taken over, or the rows have a fault that will show again.
+        self.spare = None;
         Ok(Upload::Pending)
     }
 
-    /// Runs `step` on the current back end while the spare one uploads `next`. If all goes well, they change places.
-    fn perform_while_uploading(
-        &mut self,
-        next: Block<'_>,
-        step: impl FnMut(&mut Backend, BackendState) -> Result<()>,
-    ) -> Result<Upload> {
-        let run = self.settings.run();
-        if self.spare.is_none() {
-            self.spare = self.current.on_side_stream(run).ok();
-        }
-        let Some(spare) = &mut self.spare else { return self.perform(step) };
-
-        let (uploaded, performed) = overlap(|| spare.backend.load(next.points), || self.current.perform(run, step));
-        performed?;
-        match uploaded {
-            Ok(first_invalid_row) if self.current.is_gpu() => {
-                std::mem::swap(&mut self.current, spare);
-                Ok(Upload::Done { first_invalid_row })
-            }
-            // Most likely there is room for one block only, or the CPU has taken over.
-            _ => {
-                self.spare = None;
-                Ok(Upload::Pending)
-            }
-        }
-    }
-
-    fn move_to_gpu_if_it_pays(&mut self, blocks: &[Block<'_>], centres_per_point: usize) -> Result<()> {
-        let DeviceChoice::Deferred { core_seconds } = &mut self.device_choice else { return Ok(()) };
-        let values: usize = blocks.iter().map(|block| block.points.values.len()).sum();
-        *core_seconds += values as f64 * (centres_per_point as f64 + OVERHEAD_CENTRES) * SECONDS_PER_COMPARISON;
+    fn move_to_gpu_if_it_pays(&mut self, more_work: f64) -> Result<()> {
+        let DeviceChoice::Deferred { work } = &mut self.device_choice else { return Ok(()) };
+        *work += more_work;
 
         let run = self.settings.run();
-        if run.repays_gpu(*core_seconds) {
-            self.current = Placed::new(run, true)?;
+        if run.repays_gpu(core_seconds(*work)) {
+            self.current = Slot::new(Placed::new(run, true)?);
             self.device_choice = DeviceChoice::Made;
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! A summary of a stream in bounded memory: a few thousand cells, in about k groups.
+//! A summary of a stream in bounded memory: some cells for each centre, in about k groups.
 //!
 //! A point joins the best cell of the group whose centroid is nearest. So it is compared with little more than k
 //! centres, and the cells lose nothing about the clustering that the groups stand for.
@@ -7,29 +7,34 @@ use super::{
     Options,
     assignment::assign_block,
     block::Block,
-    cell::{Cell, expect_memory, poll_periodically},
+    decay::{Decay, share_after},
     feed::Sink,
+    moments::Moments,
     reduction::reduce,
+    solving::{CellRows, start_from},
 };
 use crate::{
     Result,
     cluster::{
-        backend::SummaryBackend,
-        cpu::distances::{Rounding, Scan},
-        kmeans::{self, Effort, Problem, Random, Solution},
-        panels::Panels,
+        backend::{KmeansBackend, Nearest, SummaryBackend},
+        cell::{Cell, expect_memory, make_cells},
+        distance::Distance,
+        kmeans::{Plan, Random, Start},
+        lists::Lists,
         points::Points,
+        progress::{Tracked, search_work},
+        rows::Rows,
+        validation::MIN_WEIGHT,
     },
     runtime::{Polled, memory},
 };
 
 /// The cells are grouped again when there are this many times as many as the options ask for,
 const MAX_CELL_GROWTH: usize = 2;
-/// or when the stream has become this many times as long as at the last grouping.
+/// or when the stream has become this many times as long as at the last grouping, or half of that is forgotten.
 const MAX_STREAM_GROWTH: u64 = 4;
-const MERGED_VALUES_PER_TASK: usize = 8192;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug)]
 pub(crate) struct Summary {
     pub options: Options,
     /// Each has a weight above zero, and their groups are numbered from 0 without gaps.
@@ -45,48 +50,53 @@ impl Summary {
     }
 
     /// Makes each row a cell of its own in the nearest group, which loses nothing.
-    pub(super) fn add_rows_as_cells(&mut self, block: Block<'_>, workers: Polled) -> Result<()> {
-        let centroids = self.group_centroids();
-        let centroids = Panels::pack(Points::new(&centroids, self.options.dim))?;
-        let nearest_groups = Scan::new(Rounding::Fused, block.points, &centroids).nearest(workers)?;
-
-        for (row, nearest) in nearest_groups.iter().enumerate() {
-            if block.weight(row) > 0.0 {
-                poll_periodically(self.cells.len(), workers)?;
-                self.cells.push(Cell { group: nearest.label, ..block.cell(row) });
-            }
+    pub(super) fn add_rows_as_cells(
+        &mut self,
+        backend: &mut dyn KmeansBackend,
+        block: Block<'_>,
+        tracked: Tracked<'_>,
+    ) -> Result<()> {
+        let dim = self.options.dim;
+        let mut groups = memory::zeroed(block.len())?;
+        if !self.cells.is_empty() && block.len() > 0 {
+            let centroids = self.group_centroids(tracked.workers)?;
+            let found = Nearest { wanted: 1, labels: &mut groups, distances: &mut memory::zeroed(block.len())? };
+            backend.find_nearest(Rows::of(block.points), Points::new(&centroids, dim), found, tracked)?;
         }
-        self.rows += block.len() as u64;
+
+        let decay = Decay::over(block, self.options.half_life)?;
+        let block = decay.applied_to(block);
+        let cell_at = |row| (block.weight(row) > 0.0).then(|| Cell { group: groups[row], ..block.cell(row) });
+        let cells = make_cells(block.len(), dim, cell_at, tracked.workers)?;
+        self.extend(cells, block.len() as u64);
         Ok(())
     }
 
     /// Takes in the summary of rows that come after this one's.
-    pub(super) fn append(&mut self, mut later: Self, workers: Polled) -> Result<()> {
+    pub(super) fn append(&mut self, mut later: Self) -> Result<()> {
         expect_memory(self.cells.len() + later.cells.len(), self.options.dim)?;
         let group_count = self.group_count() as u32;
         for cell in &mut later.cells {
             cell.representative_row += self.rows;
             cell.group += group_count;
         }
-        self.cells.extend(later.cells);
-        self.rows += later.rows;
-
-        if self.cells.len() > self.options.first_block_rows() {
-            self.regroup(workers)?;
-        }
+        self.extend(later.cells, later.rows);
         Ok(())
     }
 
-    /// Weighted k-means on the cells, from `warm_start` if that has `k` centres.
-    pub(super) fn cluster_cells(
-        &self,
-        k: usize,
-        warm_start: &[f32],
-        effort: Effort,
-        workers: Polled,
-    ) -> Result<Solution> {
-        expect_memory(self.cells.len(), self.options.dim)?;
-        kmeans_on_cells(self.cells.iter(), k, warm_start, effort, &mut self.random(), workers)
+    /// Adds the cells of `rows` later rows.
+    fn extend(&mut self, cells: Vec<Cell>, rows: u64) {
+        let share = share_after(rows, self.options.half_life);
+        self.cells.iter_mut().for_each(|cell| cell.fade(share));
+        self.cells.extend(cells);
+        self.rows += rows;
+        self.drop_empty_cells();
+    }
+
+    /// Those are seeds and new cells that won no rows, and cells whose rows are forgotten.
+    fn drop_empty_cells(&mut self) {
+        self.cells.retain(|cell| cell.weight >= MIN_WEIGHT);
+        self.renumber_groups();
     }
 
     /// The random numbers for a step at this point of the stream.
@@ -104,26 +114,26 @@ impl Summary {
     }
 
     /// A row for each group: the weighted mean of its cells.
-    pub(super) fn group_centroids(&self) -> Vec<f32> {
+    pub(super) fn group_centroids(&self, workers: Polled) -> Result<Vec<f32>> {
+        const VALUES_PER_TASK: usize = 1 << 10;
         let dim = self.options.dim;
-        let group_count = self.group_count();
-        let mut sums = vec![0.0; group_count * dim];
-        let mut group_weights = vec![0.0; group_count];
-        for cell in &self.cells {
-            let group = cell.group as usize;
-            // Seeds have no weight yet.
-            let weight = if cell.weight > 0.0 { cell.weight } else { 1.0 };
-            group_weights[group] += weight;
-            for (sum, mean) in sums[group * dim..][..dim].iter_mut().zip(&cell.mean) {
-                *sum += weight * mean;
+        let members = Lists::by_label(&self.groups(), self.group_count())?;
+        let mut centroids = memory::zeroed(members.len() * dim)?;
+        workers.for_each_chunk(&mut centroids, VALUES_PER_TASK.div_ceil(dim) * dim, |start, centroids| {
+            let mut sums = vec![0.0; dim];
+            for (centroid, group) in centroids.chunks_exact_mut(dim).zip(start / dim..) {
+                sums.fill(0.0);
+                let mut total_weight = 0.0;
+                for cell in members.list(group).iter().map(|&cell| &self.cells[cell as usize]) {
+                    // Seeds have no weight yet.
+                    let weight = if cell.weight > 0.0 { cell.weight } else { 1.0 };
+                    total_weight += weight;
+                    sums.iter_mut().zip(&cell.mean).for_each(|(sum, mean)| *sum += weight * mean);
+                }
+                centroid.iter_mut().zip(&sums).for_each(|(value, sum)| *value = (sum / total_weight) as f32);
             }
-        }
-
-        let mut centroids = Vec::with_capacity(sums.len());
-        for (sums, weight) in sums.chunks_exact(dim).zip(group_weights) {
-            centroids.extend(sums.iter().map(|sum| (sum / weight) as f32));
-        }
-        centroids
+        })?;
+        Ok(centroids)
     }
 
     /// Numbers the groups from 0 without gaps, keeping their order.
@@ -131,17 +141,31 @@ impl Summary {
         let mut used = self.groups();
         used.sort_unstable();
         used.dedup();
-        for cell in &mut self.cells {
-            cell.group = used.partition_point(|&group| group < cell.group) as u32;
+        if used.last().is_some_and(|&last| last as usize >= used.len()) {
+            for cell in &mut self.cells {
+                cell.group = used.partition_point(|&group| group < cell.group) as u32;
+            }
         }
     }
 
+    /// About the work of [`regroup`](Self::regroup).
+    pub(super) fn regrouping_work(&self) -> f64 {
+        Plan::for_cells(self.options.cells(), self.options.dim, self.options.k_max, Start::Warm(&[])).rough().work()
+    }
+
     /// Groups the cells by k-means, and merges cells until there are no more than the options ask for.
-    fn regroup(&mut self, workers: Polled) -> Result<()> {
-        let solution = self.cluster_cells(self.options.k_max, &self.group_centroids(), Effort::Quick, workers)?;
-        for (cell, group) in self.cells.iter_mut().zip(solution.labels) {
-            cell.group = group;
-        }
+    /// If the back end fails, nothing has changed.
+    pub(super) fn regroup(&mut self, backend: &mut dyn KmeansBackend, tracked: Tracked<'_>) -> Result<()> {
+        let Options { dim, k_max, .. } = self.options;
+        let workers = tracked.workers;
+        // Seeds are all in one group.
+        let centroids = if self.group_count() > 1 { self.group_centroids(workers)? } else { Vec::new() };
+        let rows = CellRows::new(self.cells.len(), |cell| &self.cells[cell], Distance::Euclidean, workers)?;
+        let plan = rows.plan(k_max, start_from(Points::new(&centroids, dim), k_max)).rough();
+        let groups = rows.labels(backend, &plan, &mut self.random(), tracked)?;
+        drop(rows);
+
+        self.cells.iter_mut().zip(groups).for_each(|(cell, group)| cell.group = group);
         self.renumber_groups();
         self.grouped_at = self.rows;
         reduce(self, workers)
@@ -149,13 +173,14 @@ impl Summary {
 
     fn is_due_for_regrouping(&self) -> bool {
         let has_too_many_cells = self.cells.len() > MAX_CELL_GROWTH * self.options.cells();
-        let groups_are_old = self.rows / MAX_STREAM_GROWTH >= self.grouped_at;
-        !self.cells.is_empty() && (has_too_many_cells || groups_are_old)
+        let has_grown = self.rows / MAX_STREAM_GROWTH >= self.grouped_at;
+        let has_forgotten = (1..=self.rows.saturating_sub(self.grouped_at)).contains(&self.options.half_life);
+        !self.cells.is_empty() && (has_too_many_cells || has_grown || has_forgotten)
     }
 
     /// This empty summary with its seeds: cells without weight, on rows from all over `block`, in groups.
     /// `None` if no row has a weight.
-    fn seeded(&self, block: Block<'_>, workers: Polled) -> Result<Option<Self>> {
+    fn seeded(&self, backend: &mut dyn KmeansBackend, block: Block<'_>, tracked: Tracked<'_>) -> Result<Option<Self>> {
         let weighted_rows = memory::collect((0..block.len()).filter(|&row| block.weight(row) > 0.0))?;
         if weighted_rows.is_empty() {
             return Ok(None);
@@ -163,41 +188,36 @@ impl Summary {
 
         // A stratified sample, since a fixed stride could keep step with a period in the data.
         let seed_count = weighted_rows.len().min(self.options.cells());
-        let mut random = Random::at(!self.options.seed, self.rows);
-        let mut seeds = Vec::with_capacity(seed_count);
-        for stratum in 0..seed_count {
-            poll_periodically(stratum, workers)?;
-            let quantile = (stratum as f64 + random.fraction()) / seed_count as f64;
+        let draws = Random::at(!self.options.seed, self.rows).row_draws();
+        let seed_at = |stratum: usize| {
+            let quantile = (stratum as f64 + draws.of(stratum)) / seed_count as f64;
             let index = ((quantile * weighted_rows.len() as f64) as usize).min(weighted_rows.len() - 1);
-            seeds.push(block.cell(weighted_rows[index]));
-        }
+            Some(block.cell(weighted_rows[index]))
+        };
 
-        let mut seeded = Self { cells: seeds, ..*self };
-        seeded.regroup(workers)?;
+        let mut seeded = Self { cells: make_cells(seed_count, self.options.dim, seed_at, tracked.workers)?, ..*self };
+        seeded.regroup(backend, tracked)?;
         // The seeds' own rows are counted when the block is assigned, and the groups are then found again.
-        for cell in &mut seeded.cells {
-            cell.weight = 0.0;
-        }
+        seeded.cells.iter_mut().for_each(|cell| cell.weight = 0.0);
         seeded.grouped_at = 0;
         Ok(Some(seeded))
     }
 
-    /// Takes in what [`assign_block`] gave: an addition to each cell, followed by new cells.
-    fn apply_additions(&mut self, mut additions: Vec<Option<Cell>>, workers: Polled) -> Result<()> {
-        let new_cells = additions.split_off(self.cells.len());
-        let cells_per_task = 1 + MERGED_VALUES_PER_TASK / self.options.dim;
-        workers.for_each_chunk(&mut self.cells, cells_per_task, |first, cells| {
-            for (cell, addition) in cells.iter_mut().zip(&additions[first..]) {
-                if let Some(addition) = addition {
-                    cell.merge(addition);
-                }
-            }
-        })?;
+    /// Adds each row to a cell. If the back end fails, nothing has changed.
+    fn absorb(
+        &mut self,
+        backend: &mut dyn SummaryBackend,
+        block: Block<'_>,
+        earlier_share: f64,
+        tracked: Tracked<'_>,
+    ) -> Result<()> {
+        let new_cells = assign_block(self, earlier_share, backend, block, tracked)?;
+        let moments = Moments::of(backend, block, self.cells.len() + new_cells.len(), tracked.workers)?;
 
-        // A seed may have won no rows.
-        self.cells.retain(|cell| cell.weight > 0.0);
-        self.cells.extend(new_cells.into_iter().flatten());
-        self.renumber_groups();
+        self.cells.extend(new_cells);
+        let write_centre = |cell: &Cell, _, centre: &mut [f32]| cell.write_centre(Distance::Euclidean, centre);
+        moments.add_to(&mut self.cells, earlier_share, write_centre, tracked.workers)?;
+        self.drop_empty_cells();
         Ok(())
     }
 }
@@ -214,51 +234,36 @@ impl Sink for Summary {
         first_row.clamp(min_rows, max_rows) as usize
     }
 
-    fn centres_per_point(&self) -> usize {
-        self.options.k_max
+    fn work(&self, rows: usize) -> f64 {
+        let earlier_rows = self.rows.max(self.options.first_block_rows() as u64);
+        let growth = (self.rows + rows as u64) / earlier_rows;
+        let regroupings = growth.max(1).ilog(MAX_STREAM_GROWTH) + if self.cells.is_empty() { 2 } else { 0 };
+        search_work(rows, self.options.k_max, self.options.dim) + f64::from(regroupings) * self.regrouping_work()
     }
 
     fn peak_cells(&self) -> usize {
         self.cells.len() + self.options.cells()
     }
 
-    fn add_block(&mut self, backend: &mut dyn SummaryBackend, block: Block<'_>, workers: Polled) -> Result<()> {
-        let additions = if !self.cells.is_empty() {
-            assign_block(self, backend, block, workers)?
-        } else if let Some(seeded) = self.seeded(block, workers)? {
-            let additions = assign_block(&seeded, backend, block, workers)?;
-            *self = seeded;
-            additions
-        } else {
-            Vec::new()
-        };
+    fn duplicate(&self, workers: Polled) -> Result<Self> {
+        let copy = |index: usize| Some(self.cells[index].clone());
+        Ok(Self { cells: make_cells(self.cells.len(), self.options.dim, copy, workers)?, ..*self })
+    }
 
-        self.apply_additions(additions, workers)?;
-        self.rows += block.len() as u64;
+    fn add_block(&mut self, backend: &mut dyn SummaryBackend, block: Block<'_>, tracked: Tracked<'_>) -> Result<()> {
         if self.is_due_for_regrouping() {
-            self.regroup(workers)?;
+            self.regroup(backend.kmeans(), tracked)?;
         }
+
+        let decay = Decay::over(block, self.options.half_life)?;
+        let block = decay.applied_to(block);
+        if !self.cells.is_empty() {
+            self.absorb(backend, block, decay.earlier_share, tracked)?;
+        } else if let Some(mut seeded) = self.seeded(backend.kmeans(), block, tracked)? {
+            seeded.absorb(backend, block, decay.earlier_share, tracked)?;
+            *self = seeded;
+        }
+        self.rows += block.len() as u64;
         Ok(())
     }
-}
-
-/// Weighted k-means on the means of one or more `cells`.
-pub(super) fn kmeans_on_cells<'a>(
-    cells: impl Iterator<Item = &'a Cell>,
-    k: usize,
-    warm_start: &[f32],
-    effort: Effort,
-    random: &mut Random,
-    workers: Polled,
-) -> Result<Solution> {
-    let mut means = Vec::new();
-    let mut weights = Vec::new();
-    for (index, cell) in cells.enumerate() {
-        poll_periodically(index, workers)?;
-        means.extend(cell.rounded_mean());
-        weights.push(cell.weight);
-    }
-
-    let points = Points::new(&means, means.len() / weights.len());
-    kmeans::solve(&Problem { points, weights: &weights, workers }, k, warm_start, effort, random)
 }

@@ -208,7 +208,7 @@ pub(crate) type FusedStepsWithWallsArguments = SingleStepArguments;
 pub(crate) mod queries {
     use super::*;
 
-    static MODULE: Module = module!("field_queries", 75, 90);
+    static MODULE: Module = module!("field_queries", "75", "90");
 
     pub(crate) static APPLY_CHANGES: CudaKernel<ApplyChangesArguments> = CudaKernel::new(&MODULE, c"apply_changes");
     pub(crate) static LOOK_UP: CudaKernel<LookUpArguments> = CudaKernel::new(&MODULE, c"look_up");
@@ -224,7 +224,7 @@ pub(crate) mod queries {
 pub(crate) mod step {
     use super::*;
 
-    static MODULE: Module = module!("field_step", 75, 90);
+    static MODULE: Module = module!("field_step", "75", "90");
 
     pub(crate) static SINGLE_STEP: CudaKernel<SingleStepArguments> = CudaKernel::new(&MODULE, c"single_step");
     pub(crate) static FUSED_STEPS: CudaKernel<FusedStepsArguments> = CudaKernel::new(&MODULE, c"fused_steps");

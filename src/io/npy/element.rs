@@ -18,7 +18,7 @@ enum Number {
 }
 
 /// A type of real number, with its size and byte order.
-pub(super) struct ElementType {
+pub(crate) struct ElementType {
     number: Number,
     bytes: usize,
     byte_order: Endianness,
@@ -53,10 +53,14 @@ impl ElementType {
         self.number == Number::F32 && self.byte_order == Endianness::of_machine()
     }
 
+    pub fn is_native_f16(&self) -> bool {
+        self.number == Number::F16 && self.byte_order == Endianness::of_machine()
+    }
+
     /// Fills `values` from `bytes`, which hold as many elements.
     pub fn convert(&self, bytes: &[u8], values: &mut [f32]) {
         match self.number {
-            Number::F16 => self.convert_each(bytes, values, |bytes| f16_to_f32(u16::from_le_bytes(bytes))),
+            Number::F16 => self.convert_each(bytes, values, |bytes| half::f16::from_le_bytes(bytes).to_f32()),
             Number::F32 => self.convert_each(bytes, values, f32::from_le_bytes),
             Number::F64 => self.convert_each(bytes, values, |bytes| f64::from_le_bytes(bytes) as f32),
             Number::I8 => self.convert_each(bytes, values, |bytes| i8::from_le_bytes(bytes).into()),
@@ -79,24 +83,4 @@ impl ElementType {
             *value = from_le_bytes(element);
         }
     }
-}
-
-/// IEEE 754's half precision: a sign, 5 bits of exponent and 10 bits of fraction.
-fn f16_to_f32(bits: u16) -> f32 {
-    const FRACTION_BITS: i32 = 10;
-    const EXPONENT_BIAS: i32 = 15;
-    const MAX_EXPONENT: i32 = 31;
-    const IMPLICIT_ONE: u16 = 1 << FRACTION_BITS;
-
-    let is_negative = bits >> 15 == 1;
-    let exponent = i32::from(bits >> FRACTION_BITS) & MAX_EXPONENT;
-    let fraction = bits % IMPLICIT_ONE;
-    let last_place = |exponent: i32| 2_f32.powi(exponent - EXPONENT_BIAS - FRACTION_BITS);
-    let magnitude = match exponent {
-        0 => f32::from(fraction) * last_place(1),
-        MAX_EXPONENT if fraction == 0 => f32::INFINITY,
-        MAX_EXPONENT => f32::NAN,
-        _ => f32::from(IMPLICIT_ONE + fraction) * last_place(exponent),
-    };
-    if is_negative { -magnitude } else { magnitude }
 }

@@ -22,7 +22,7 @@ pub struct Header {
     pub column_major: bool,
     /// Where the values start in the file.
     pub start: u64,
-    pub(super) element: ElementType,
+    pub(crate) element: ElementType,
 }
 
 impl Header {

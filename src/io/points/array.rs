@@ -5,7 +5,7 @@ use std::{
     io::{Seek, SeekFrom},
 };
 
-use super::Input;
+use super::{Input, MatrixFile, Precision};
 use crate::{
     Result,
     error::{ensure, error},
@@ -63,6 +63,19 @@ impl ArrayPoints {
 
     pub fn dim(&self) -> usize {
         self.columns
+    }
+
+    pub fn in_place(&self) -> Option<MatrixFile> {
+        let Storage::RowMajor(input) = &self.storage else { return None };
+        let precision = if self.header.element.is_native_f32() {
+            Precision::F32
+        } else if self.header.element.is_native_f16() {
+            Precision::F16
+        } else {
+            return None;
+        };
+        let file = input.get_ref().1.regular_file()?.0.try_clone().ok()?;
+        Some(MatrixFile { file, start: self.header.start, rows: self.rows, columns: self.columns, precision })
     }
 
     /// Replaces `values` by up to `max_rows` rows, and returns how many there were.

@@ -1,11 +1,14 @@
 //! Reads points from a table, from `.npy` or from raw `f32`, a batch at a time.
 
 mod array;
+mod matrix_file;
 mod table;
 
 use std::io::{Chain, Cursor, Read};
 
 use array::ArrayPoints;
+pub use matrix_file::MatrixFile;
+pub(crate) use matrix_file::Precision;
 use table::TablePoints;
 
 use super::{Source, npy, raw, unreadable};
@@ -65,8 +68,28 @@ impl PointReader {
         Ok(reader)
     }
 
-    pub fn is_table(&self) -> bool {
-        matches!(self.format, Format::Table(_))
+    /// The points where they are, if they are in a file that needs no parsing.
+    pub fn in_place(&self) -> Option<MatrixFile> {
+        match &self.format {
+            Format::Raw(input) => {
+                let (file, length) = input.get_ref().1.regular_file()?;
+                let row_bytes = (self.dim * size_of::<f32>()) as u64;
+                // Reading names the fault of a file with a broken row. Some system files claim to be empty.
+                if length == 0 || !length.is_multiple_of(row_bytes) {
+                    return None;
+                }
+                let rows = (length / row_bytes) as usize;
+                Some(MatrixFile {
+                    file: file.try_clone().ok()?,
+                    start: 0,
+                    rows,
+                    columns: self.dim,
+                    precision: Precision::F32,
+                })
+            }
+            Format::Npy(array) => array.in_place(),
+            Format::Table(_) => None,
+        }
     }
 
     /// Replaces `values` by up to `max_rows` rows, and returns how many there were.

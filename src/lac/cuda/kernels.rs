@@ -68,7 +68,7 @@ kernel_arguments!(VoteArguments {
 pub(crate) mod vote {
     use super::*;
 
-    static MODULE: Module = module!("lac_vote", 75);
+    static MODULE: Module = module!("lac_vote", "75");
 
     pub(crate) static BUILD_TID_SETS: CudaKernel<BuildTidSetsArguments> = CudaKernel::new(&MODULE, c"build_tid_sets");
     pub(crate) static VOTE: CudaKernel<VoteArguments> = CudaKernel::new(&MODULE, c"vote");

@@ -92,7 +92,7 @@ kernel_arguments!(CountUnitsArguments { halves: Halves, tables: QuarterTables, w
 pub(crate) mod count {
     use super::*;
 
-    static MODULE: Module = module!("nqueens_count", 75);
+    static MODULE: Module = module!("nqueens_count", "75");
 
     pub(crate) static FILL_TABLES: CudaKernel<FillTablesArguments> = CudaKernel::new(&MODULE, c"fill_tables");
     pub(crate) static COUNT_UNITS: CudaKernel<CountUnitsArguments> = CudaKernel::new(&MODULE, c"count_units");

@@ -8,8 +8,8 @@ pub(crate) struct Module {
 }
 
 pub(crate) struct Variant {
-    /// The oldest card that it runs on, such as 75.
-    pub(crate) architecture: u32,
+    /// The oldest card that it runs on, such as "75". One that ends in "a" runs on no later card.
+    pub(crate) architecture: &'static str,
     /// Ends in NUL.
     pub(crate) ptx: &'static str,
     /// A fatbin assembled from the PTX. It is empty except in packages.
@@ -20,7 +20,7 @@ pub(crate) struct Variant {
 #[repr(C, align(8))]
 pub(crate) struct Fatbin<Bytes: ?Sized>(pub(crate) Bytes);
 
-/// Embeds `kernels/ptx/NAME.smARCH.ptx`: `static SOLVER: Module = module!("svm_solver", 75, 80);`
+/// Embeds `kernels/ptx/NAME.smARCH.ptx`: `static SOLVER: Module = module!("svm_solver", "75", "80");`
 macro_rules! module {
     ($name:literal, $($architecture:literal),+) => {
         $crate::runtime::cuda::Module {
@@ -46,7 +46,16 @@ pub(crate) use module;
 impl Module {
     /// The newest variant that runs on `card`.
     pub(super) fn variant(&self, card: u32) -> Option<&Variant> {
-        self.variants.iter().rfind(|variant| variant.architecture <= card)
+        self.variants.iter().rfind(|variant| variant.runs_on(card))
+    }
+}
+
+impl Variant {
+    fn runs_on(&self, card: u32) -> bool {
+        match self.architecture.strip_suffix('a') {
+            Some(only) => only.parse() == Ok(card),
+            None => self.architecture.parse().is_ok_and(|oldest: u32| oldest <= card),
+        }
     }
 }
 
@@ -54,8 +63,8 @@ impl Module {
 mod tests {
     #[test]
     fn each_card_gets_the_newest_variant_that_it_can_run() {
-        static SOLVER: super::Module = module!("svm_solver", 75, 80);
-        let chosen = [70, 75, 80, 120].map(|card| SOLVER.variant(card).map(|variant| variant.architecture));
-        assert_eq!(chosen, [None, Some(75), Some(80), Some(80)]);
+        static SCREEN: super::Module = module!("cluster_screen", "75", "80", "90a");
+        let chosen = [70, 75, 89, 90, 120].map(|card| SCREEN.variant(card).map(|variant| variant.architecture));
+        assert_eq!(chosen, [None, Some("75"), Some("80"), Some("90a"), Some("80")]);
     }
 }

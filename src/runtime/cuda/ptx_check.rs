@@ -41,7 +41,7 @@ mod tests {
     static MODULE: Module = Module {
         name: "example",
         variants: &[Variant {
-            architecture: 75,
+            architecture: "75",
             ptx: ".entry add(\n\t.param .align 4 .b8 add_param_0[12],\n\t.param .f64 add_param_1\n)",
             machine_code: &Fatbin([]),
         }],

@@ -361,7 +361,7 @@ kernel_arguments!(TensorProductsArguments {
 pub(crate) mod decision_values {
     use super::*;
 
-    static MODULE: Module = module!("svm_decision_values", 75);
+    static MODULE: Module = module!("svm_decision_values", "75");
 
     pub(crate) static ADD_PARTIAL_SUMS: CudaKernel<AddPartialSumsArguments> =
         CudaKernel::new(&MODULE, c"add_partial_sums");
@@ -373,7 +373,7 @@ pub(crate) mod decision_values {
 pub(crate) mod kernel_cache {
     use super::*;
 
-    static MODULE: Module = module!("svm_kernel_cache", 75);
+    static MODULE: Module = module!("svm_kernel_cache", "75");
 
     pub(crate) static SET_CACHE_ROWS: CudaKernel<SetCacheRowsArguments> = CudaKernel::new(&MODULE, c"set_cache_rows");
     pub(crate) static GATHER_FROM_CACHE: CudaKernel<GatherFromCacheArguments> =
@@ -385,7 +385,7 @@ pub(crate) mod kernel_cache {
 pub(crate) mod kernel_rows32 {
     use super::*;
 
-    static MODULE: Module = module!("svm_kernel_rows32", 75);
+    static MODULE: Module = module!("svm_kernel_rows32", "75");
 
     pub(crate) static DENSE_ROW: CudaKernel<DenseRowArguments> = CudaKernel::new(&MODULE, c"dense_row");
     pub(crate) static DENSE_ROWS: CudaKernel<DenseRowsArguments> = CudaKernel::new(&MODULE, c"dense_rows");
@@ -396,7 +396,7 @@ pub(crate) mod kernel_rows32 {
 pub(crate) mod kernel_rows64 {
     use super::*;
 
-    static MODULE: Module = module!("svm_kernel_rows64", 75);
+    static MODULE: Module = module!("svm_kernel_rows64", "75");
 
     pub(crate) static DENSE_ROW: CudaKernel<DenseRowArguments> = CudaKernel::new(&MODULE, c"dense_row");
     pub(crate) static DENSE_ROWS: CudaKernel<DenseRowsArguments> = CudaKernel::new(&MODULE, c"dense_rows");
@@ -407,7 +407,7 @@ pub(crate) mod kernel_rows64 {
 pub(crate) mod pack {
     use super::*;
 
-    static MODULE: Module = module!("svm_pack", 75);
+    static MODULE: Module = module!("svm_pack", "75");
 
     pub(crate) static PACK_DENSE: CudaKernel<PackDenseArguments> = CudaKernel::new(&MODULE, c"pack_dense");
     pub(crate) static PACK_SLICED: CudaKernel<PackSlicedArguments> = CudaKernel::new(&MODULE, c"pack_sliced");
@@ -418,7 +418,7 @@ pub(crate) mod pack {
 pub(crate) mod products32 {
     use super::*;
 
-    static MODULE: Module = module!("svm_products32", 75);
+    static MODULE: Module = module!("svm_products32", "75");
 
     pub(crate) static DENSE_PRODUCTS: CudaKernel<DenseProductsArguments> = CudaKernel::new(&MODULE, c"dense_products");
     pub(crate) static SCATTER_SOURCES: CudaKernel<ScatterSourcesArguments> =
@@ -433,7 +433,7 @@ pub(crate) mod products32 {
 pub(crate) mod products64 {
     use super::*;
 
-    static MODULE: Module = module!("svm_products64", 75);
+    static MODULE: Module = module!("svm_products64", "75");
 
     pub(crate) static DENSE_PRODUCTS: CudaKernel<DenseProductsArguments> = CudaKernel::new(&MODULE, c"dense_products");
     pub(crate) static SCATTER_SOURCES: CudaKernel<ScatterSourcesArguments> =
@@ -448,7 +448,7 @@ pub(crate) mod products64 {
 pub(crate) mod solver {
     use super::*;
 
-    static MODULE: Module = module!("svm_solver", 75, 80);
+    static MODULE: Module = module!("svm_solver", "75", "80");
 
     pub(crate) static UPDATE_GRADIENT: CudaKernel<UpdateGradientArguments> =
         CudaKernel::new(&MODULE, c"update_gradient");
@@ -462,7 +462,7 @@ pub(crate) mod solver {
 pub(crate) mod tensor {
     use super::*;
 
-    static MODULE: Module = module!("svm_tensor", 80);
+    static MODULE: Module = module!("svm_tensor", "80");
 
     pub(crate) static TENSOR_PRODUCTS: CudaKernel<TensorProductsArguments> =
         CudaKernel::new(&MODULE, c"tensor_products");

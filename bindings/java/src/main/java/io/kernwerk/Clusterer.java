@@ -1,5 +1,7 @@
 package io.kernwerk;
 
+import java.util.Objects;
+
 /**
  * Clusters a stream of points under the k-means objective, in bounded memory. Points are rows of {@code dim} values,
  * one after another. The same rows and seed give the same bits, however they are cut into batches. A call that fails
@@ -20,33 +22,47 @@ public final class Clusterer implements AutoCloseable {
         private final int kMax;
         private final long seed;
         private final int summarySize;
+        private final ClusterDistance distance;
+        private final long halfLife;
 
         /** Exactly {@code k} centres for points of {@code dim} coordinates, with the seed 0. */
         public Options(int dim, int k) {
-            this(dim, k, k, 0, 0);
+            this(dim, k, k, 0, 0, ClusterDistance.EUCLIDEAN, 0);
         }
 
-        private Options(int dim, int k, int kMax, long seed, int summarySize) {
+        private Options(int dim, int k, int kMax, long seed, int summarySize, ClusterDistance distance, long halfLife) {
             this.dim = dim;
             this.k = k;
             this.kMax = kMax;
             this.seed = seed;
             this.summarySize = summarySize;
+            this.distance = distance;
+            this.halfLife = halfLife;
         }
 
         /** Returns a copy that allows up to this many centres, and takes the number that separates clusters best. */
         public Options upTo(int maxK) {
-            return new Options(dim, k, maxK, seed, summarySize);
+            return new Options(dim, k, maxK, seed, summarySize, distance, halfLife);
         }
 
         /** Returns a copy with this seed. */
         public Options withSeed(long value) {
-            return new Options(dim, k, kMax, value, summarySize);
+            return new Options(dim, k, kMax, value, summarySize, distance, halfLife);
         }
 
         /** Returns a copy whose summary shrinks to this many cells. 0 means 16 for each centre, and at least 512. */
         public Options withSummarySize(int cells) {
-            return new Options(dim, k, kMax, seed, cells);
+            return new Options(dim, k, kMax, seed, cells, distance, halfLife);
+        }
+
+        /** Returns a copy with this distance. */
+        public Options withDistance(ClusterDistance value) {
+            return new Options(dim, k, kMax, seed, summarySize, Objects.requireNonNull(value, "distance"), halfLife);
+        }
+
+        /** Returns a copy in which a row's weight halves with each this many rows that come after it. 0 means never. */
+        public Options withHalfLife(long rows) {
+            return new Options(dim, k, kMax, seed, summarySize, distance, rows);
         }
     }
 
@@ -57,7 +73,17 @@ public final class Clusterer implements AutoCloseable {
 
     /** Makes an empty clusterer. All its calls use {@code run}. */
     public Clusterer(Options options, RunOptions run) {
-        this(nativeCreate(options.dim, options.k, options.kMax, options.seed, options.summarySize, run), run);
+        this(
+                nativeNew(
+                        options.dim,
+                        options.k,
+                        options.kMax,
+                        options.seed,
+                        options.summarySize,
+                        options.distance.ordinal(),
+                        options.halfLife,
+                        run),
+                run);
     }
 
     private Clusterer(long address, RunOptions run) {
@@ -92,6 +118,11 @@ public final class Clusterer implements AutoCloseable {
 
     /** Adds points with a weight of 0 or more for each, or with null for 1. */
     public void push(float[] points, double[] weights) {
+        pushRows(ClusterRows.of(points, dim()), weights);
+    }
+
+    /** Like {@link #push(float[], double[])}, for points in any precision. */
+    public void pushRows(ClusterRows points, double[] weights) {
         handle.run(address -> nativePush(address, points, weights, run));
     }
 
@@ -105,7 +136,7 @@ public final class Clusterer implements AutoCloseable {
         return assign(points, null);
     }
 
-    /** Like {@link #assign(float[])}, and fills {@code distances} with the squared distances unless it is null. */
+    /** Like {@link #assign(float[])}, and fills {@code distances} with the distances unless it is null. */
     public int[] assign(float[] points, float[] distances) {
         return handle.call(address -> nativeAssign(address, points, distances, run));
     }
@@ -143,7 +174,8 @@ public final class Clusterer implements AutoCloseable {
         handle.close();
     }
 
-    private static native long nativeCreate(int dim, int k, int kMax, long seed, int summarySize, RunOptions run);
+    private static native long nativeNew(
+            int dim, int k, int kMax, long seed, int summarySize, int distance, long halfLife, RunOptions run);
 
     private static native long nativeLoad(byte[] saved, RunOptions run);
 
@@ -151,7 +183,7 @@ public final class Clusterer implements AutoCloseable {
 
     private static native long nativeRows(long handle);
 
-    private static native void nativePush(long handle, float[] points, double[] weights, RunOptions run);
+    private static native void nativePush(long handle, ClusterRows points, double[] weights, RunOptions run);
 
     private static native Clustering nativeClustering(long handle, RunOptions run);
 

@@ -33,12 +33,12 @@ public final class Clustering {
         return weights.clone();
     }
 
-    /** Returns for each centre a row of the stream, from 0, that lies near it. */
+    /** Returns for each centre a row, from 0, that lies near it. */
     public long[] representatives() {
         return representatives.clone();
     }
 
-    /** Returns the weighted sum of squared distances. It is an upper bound until the centres are refined. */
+    /** Returns the weighted sum of the distances. In a stream it is an upper bound until the centres are refined. */
     public double cost() {
         return cost;
     }

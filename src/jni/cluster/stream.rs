@@ -1,28 +1,28 @@
 //! The natives of `io.kernwerk.Clusterer`.
 
 use jni::{
-    Env, EnvUnowned, JValue, jni_sig, jni_str,
+    Env, EnvUnowned,
     objects::{JByteArray, JClass, JDoubleArray, JFloatArray, JIntArray, JObject},
     sys::{jdouble, jint, jlong},
 };
 
-use super::{
-    classes,
-    convert::{fill, new_array, optional_vector, unsigned, vector},
-    guard::guard,
-    handle::{Handle, into_handle},
-    run::with_run,
-};
+use super::{CopiedRows, distance_of, new_clustering};
 use crate::{
     Result, Run,
-    cluster::{Clusterer, Clustering, Options},
+    cluster::{Clusterer, Options},
+    jni::{
+        convert::{fill, new_array, optional_vector, unsigned, vector},
+        guard::guard,
+        handle::{Handle, into_handle},
+        run::with_run,
+    },
     runtime::{Exclusive, memory},
 };
 
 type ClustererHandle<'local> = Handle<'local, Exclusive<Clusterer>>;
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_kernwerk_Clusterer_nativeCreate(
+extern "system" fn Java_io_kernwerk_Clusterer_nativeNew(
     env: EnvUnowned<'_>,
     _: JClass<'_>,
     dim: jint,
@@ -30,13 +30,17 @@ extern "system" fn Java_io_kernwerk_Clusterer_nativeCreate(
     k_max: jint,
     seed: jlong,
     summary_size: jint,
+    distance: jint,
+    half_life: jlong,
     run: JObject<'_>,
 ) -> jlong {
     guard(env, |env| {
         let options = Options::new(unsigned(dim, "dim")?, unsigned(k, "k")?)
             .up_to(unsigned(k_max, "kMax")?)
             .seed(seed as u64)
-            .summary_size(unsigned(summary_size, "the summary size")?);
+            .summary_size(unsigned(summary_size, "the summary size")?)
+            .distance(distance_of(distance)?)
+            .half_life(unsigned(half_life, "the half-life")?);
         let clusterer = with_run(env, &run, |run| Clusterer::new(&options, run))?;
         Ok(into_handle(Exclusive::new(clusterer)))
     })
@@ -79,14 +83,14 @@ extern "system" fn Java_io_kernwerk_Clusterer_nativePush(
     env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: ClustererHandle<'_>,
-    points: JFloatArray<'_>,
+    points: JObject<'_>,
     weights: JDoubleArray<'_>,
     run: JObject<'_>,
 ) {
     guard(env, |env| {
-        let points = vector(env, &points, "points")?;
+        let points = CopiedRows::of(env, &points, "points")?;
         let weights = optional_vector(env, &weights)?;
-        with_clusterer(env, handle, &run, |clusterer, run| clusterer.push(&points, weights.as_deref(), run))
+        with_clusterer(env, handle, &run, |clusterer, run| clusterer.push_rows(points.rows()?, weights.as_deref(), run))
     });
 }
 
@@ -216,17 +220,4 @@ fn with_clusterer<T>(
     job: impl FnOnce(&mut Clusterer, &Run) -> Result<T>,
 ) -> Result<T> {
     handle.get()?.with(|clusterer| with_run(env, run, |run| job(clusterer, run)))
-}
-
-fn new_clustering<'local>(env: &mut Env<'local>, clustering: &Clustering) -> Result<JObject<'local>> {
-    let centres = new_array(env, clustering.centres())?;
-    let weights = new_array(env, clustering.weights())?;
-    let representatives = new_array::<jlong>(env, bytemuck::cast_slice(clustering.representatives()))?;
-    let arguments = [
-        JValue::Object(&centres),
-        JValue::Object(&weights),
-        JValue::Object(&representatives),
-        JValue::Double(clustering.cost()),
-    ];
-    Ok(classes::new_object(env, jni_str!("io/kernwerk/Clustering"), jni_sig!("([F[D[JD)V"), &arguments)?)
 }

@@ -1,8 +1,9 @@
 //! The unit of a summary: the exact moments of some rows, and one of them as a representative.
 
+use super::distance::{Distance, normalise};
 use crate::{
     Result,
-    runtime::{Polled, memory},
+    runtime::{Polled, memory, simd},
 };
 
 /// Stands for a set of weighted rows. Their cost at any centre `c` is exactly `scatter + weight * |mean - c|²`.
@@ -55,6 +56,31 @@ impl Cell {
         self.mean.iter().map(|&value| value as f32)
     }
 
+    /// Writes the centre of its rows: their mean, or under cosine its direction.
+    pub fn write_centre(&self, distance: Distance, centre: &mut [f32]) {
+        centre.iter_mut().zip(self.rounded_mean()).for_each(|(value, mean)| *value = mean);
+        // Rows that cancel out cost the same at any centre.
+        if distance == Distance::Cosine && !normalise(centre) {
+            centre.copy_from_slice(&self.representative);
+        }
+    }
+
+    /// The cost of its rows at their centre.
+    pub fn cost(&self, distance: Distance) -> f64 {
+        let offset = if distance == Distance::Cosine && self.scatter > 0.0 { 1.0 - self.mean_length() } else { 0.0 };
+        (self.scatter + self.weight * offset * offset) * f64::from(distance.share_of_squared())
+    }
+
+    pub fn mean_length(&self) -> f64 {
+        self.mean.iter().map(|value| value * value).sum::<f64>().sqrt()
+    }
+
+    /// Multiplies the weight of each of its rows by `factor`.
+    pub fn fade(&mut self, factor: f64) {
+        self.weight *= factor;
+        self.scatter *= factor;
+    }
+
     /// The mean squared distance of its rows to their mean.
     pub fn variance(&self) -> f64 {
         // A seed has neither weight nor scatter.
@@ -98,13 +124,43 @@ impl Cell {
     }
 }
 
-/// The rounded means of `cells`, a row for each.
-pub(super) fn rounded_means(cells: &[Cell]) -> Vec<f32> {
-    let mut values = Vec::new();
-    for cell in cells {
-        values.extend(cell.rounded_mean());
-    }
-    values
+/// The cells that make a parallel task, if the work on each is in proportion to its coordinates.
+pub(super) fn cells_per_task(dim: usize) -> usize {
+    const VALUES_PER_TASK: usize = 1 << 14;
+    const OVERHEAD_VALUES: usize = 32;
+    VALUES_PER_TASK.div_ceil(dim + OVERHEAD_VALUES)
+}
+
+/// The centre of each of `count` cells.
+pub(super) fn centres_of<'a>(
+    count: usize,
+    cell_at: impl Fn(usize) -> &'a Cell + Sync,
+    distance: Distance,
+    workers: Polled,
+) -> Result<Vec<f32>> {
+    let dim = if count == 0 { 1 } else { cell_at(0).mean.len() };
+    let mut centres = memory::zeroed(count * dim)?;
+    workers.for_each_chunk(&mut centres, cells_per_task(dim) * dim, |start, centres| {
+        for (centre, index) in centres.chunks_exact_mut(dim).zip(start / dim..) {
+            cell_at(index).write_centre(distance, centre);
+        }
+    })?;
+    Ok(centres)
+}
+
+/// What `cell_at` gives for each index below `count`, made on all threads.
+pub(super) fn make_cells(
+    count: usize,
+    dim: usize,
+    cell_at: impl Fn(usize) -> Option<Cell> + Sync,
+    workers: Polled,
+) -> Result<Vec<Cell>> {
+    expect_memory(count, dim)?;
+    let mut cells = memory::filled(count, None)?;
+    workers.for_each_chunk(&mut cells, cells_per_task(dim), |first, cells| {
+        cells.iter_mut().zip(first..).for_each(|(cell, index)| *cell = cell_at(index));
+    })?;
+    Ok(cells.into_iter().flatten().collect())
 }
 
 /// Fails unless there is memory to work on `count` cells. Their many small allocations cannot report failure.
@@ -117,17 +173,19 @@ pub(crate) fn expect_memory(count: usize, dim: usize) -> Result<()> {
     memory::expect(memory::area(count, WORKING_COPIES * cell_bytes)?)
 }
 
-/// Lets the caller cancel a serial loop over cells, which with a large k take a gigabyte.
-pub(super) fn poll_periodically(cell_index: usize, workers: Polled) -> Result<()> {
-    const CELLS_PER_POLL: usize = 1024;
-    if cell_index.is_multiple_of(CELLS_PER_POLL) { workers.poll() } else { Ok(()) }
+/// Sums in a fixed number of lanes, so that it vectorises with the same result everywhere.
+pub(super) fn squared_distance<A: Copy + Into<f64>, B: Copy + Into<f64>>(a: &[A], b: &[B]) -> f64 {
+    simd::dispatch(
+        #[inline(always)]
+        |_| sum_in_lanes(a, b),
+    )
 }
 
-/// Sums in a fixed number of lanes, so that it vectorises with the same result everywhere.
-pub(super) fn squared_distance<T: Copy + Into<f64>>(a: &[f64], b: &[T]) -> f64 {
-    const LANES: usize = 8;
+#[inline(always)]
+fn sum_in_lanes<A: Copy + Into<f64>, B: Copy + Into<f64>>(a: &[A], b: &[B]) -> f64 {
+    const LANES: usize = 16;
 
-    let squared_difference = |a: f64, b: T| (a - b.into()) * (a - b.into());
+    let squared_difference = |a: A, b: B| (a.into() - b.into()) * (a.into() - b.into());
     let (a_vectors, a_rest) = a.as_chunks::<LANES>();
     let (b_vectors, b_rest) = b.as_chunks::<LANES>();
 

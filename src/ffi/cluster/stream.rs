@@ -2,17 +2,18 @@
 
 use std::ptr;
 
-use super::{
-    arguments::{self, Growable},
-    memory::copy_for_caller,
-    overlap::{Output, extent},
-    run::{kw_run, with_run},
-    status::{guard, kw_status},
-};
+use super::{kw_cluster_rows, read_distance, read_rows};
 use crate::{
     Result, Run,
     cluster::{Clusterer, Options},
     error::ensure,
+    ffi::{
+        arguments::{self, Growable},
+        memory::copy_for_caller,
+        overlap::{Output, extent},
+        run::{kw_run, with_run},
+        status::{guard, kw_status},
+    },
     runtime::{Exclusive, memory::area},
 };
 
@@ -33,6 +34,10 @@ pub struct kw_cluster_options {
     /// The number of cells that a full summary shrinks to, at least 4 per centre. 0 means 16 per centre, and at least
     /// 512.
     pub summary_size: usize,
+    /// KW_CLUSTER_EUCLIDEAN or KW_CLUSTER_COSINE.
+    pub distance: i64,
+    /// A row's weight halves with each this many rows that come after it. 0 means never.
+    pub half_life: u64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers.
@@ -94,7 +99,12 @@ unsafe fn read_options(options: *const kw_cluster_options) -> Result<Options> {
     // SAFETY: the header's rules for pointers hold.
     let given = unsafe { arguments::options(options, "options") }?;
     let k_max = if given.k_max == 0 { given.k } else { given.k_max };
-    Ok(Options::new(given.dim, given.k).up_to(k_max).seed(given.seed).summary_size(given.summary_size))
+    Ok(Options::new(given.dim, given.k)
+        .up_to(k_max)
+        .seed(given.seed)
+        .summary_size(given.summary_size)
+        .distance(read_distance(given.distance)?)
+        .half_life(given.half_life))
 }
 
 /// Makes a clusterer that has seen no rows.
@@ -167,9 +177,26 @@ pub unsafe extern "C" fn kw_cluster_push(
     }
 }
 
+/// As kw_cluster_push, for rows in any precision.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_cluster_push_rows(
+    clusterer: *mut kw_cluster,
+    points: *const kw_cluster_rows,
+    weights: *const f64,
+    run: *const kw_run,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    unsafe {
+        with_clusterer(clusterer, run, |clusterer, run| {
+            let points = read_rows(points, "points")?;
+            clusterer.push_rows(points, arguments::optional_slice(weights, points.len(), "weights")?, run)
+        })
+    }
+}
+
 /// Gives the centres of the rows so far: their number `k`, and for each its coordinates, the weight of its points, and
 /// a row of the stream that lies near it. The arrays have room for `capacity` centres; k_max always suffices. `cost` is
-/// the weighted sum of squared distances, an upper bound until the centres are refined. Outputs but `k` may be NULL.
+/// the weighted sum of the distances, an upper bound until the centres are refined. Outputs but `k` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_cluster_centres(
     clusterer: *mut kw_cluster,
@@ -205,7 +232,7 @@ pub unsafe extern "C" fn kw_cluster_centres(
     }
 }
 
-/// Gives the index of each point's nearest centre and, unless `distances` is NULL, the squared distance to it.
+/// Gives the index of each point's nearest centre and, unless `distances` is NULL, the distance to it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_cluster_assign(
     clusterer: *mut kw_cluster,

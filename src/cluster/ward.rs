@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use super::cell::Cell;
 use crate::{Result, runtime::Polled};
 
-const CELLS_PER_TASK: usize = 64;
+const CELLS_PER_TASK: usize = 8;
 
 /// A cell and its nearest neighbour, when that was last looked for. Pairs order by cost, then by index.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,33 +16,60 @@ struct Pair {
     neighbour: u32,
 }
 
-/// Merges cells one pair at a time, cheapest first, and only within parts.
-pub(super) struct Agglomeration {
+/// One step of an agglomeration.
+#[derive(Clone, Copy)]
+pub(super) struct Merge {
+    /// The scatter that it adds.
+    pub cost: f64,
+    from: u32,
+    into: u32,
+}
+
+/// The first `count` merges of `cells`, or all if there are fewer. The work grows with the square of the cells.
+pub(super) fn cheapest_merges(cells: Vec<Cell>, count: usize, workers: Polled) -> Result<Vec<Merge>> {
+    let mut agglomeration = Agglomeration::new(cells, workers)?;
+    let mut merges = Vec::new();
+    while merges.len() < count
+        && let Some(Pair { cost_bits, cell, neighbour }) = agglomeration.pop_cheapest()
+    {
+        workers.poll()?;
+        let merge = Merge { cost: f64::from_bits(cost_bits), from: cell, into: neighbour };
+        merge.apply(&mut agglomeration.cells);
+        agglomeration.remaining.retain(|&other| other != cell);
+        merges.push(merge);
+    }
+    Ok(merges)
+}
+
+/// What is left of `cells` after the first of their [`cheapest_merges`].
+pub(super) fn after_merges(cells: Vec<Cell>, merges: &[Merge]) -> Vec<Cell> {
+    let mut cells: Vec<_> = cells.into_iter().map(Some).collect();
+    merges.iter().for_each(|merge| merge.apply(&mut cells));
+    cells.into_iter().flatten().collect()
+}
+
+impl Merge {
+    fn apply(&self, cells: &mut [Option<Cell>]) {
+        if let Some(from) = cells[self.from as usize].take()
+            && let Some(into) = &mut cells[self.into as usize]
+        {
+            into.merge(&from);
+        }
+    }
+}
+
+struct Agglomeration {
     /// `None` for a cell that has been merged into another.
     cells: Vec<Option<Cell>>,
-    /// The remaining cells of each part.
-    parts: Vec<Vec<u32>>,
-    part_of_cell: Vec<u32>,
+    remaining: Vec<u32>,
     queue: BinaryHeap<Reverse<Pair>>,
 }
 
 impl Agglomeration {
-    /// Any two cells may be merged.
-    pub fn new(cells: Vec<Cell>, workers: Polled) -> Result<Self> {
-        let all = (0..cells.len() as u32).collect();
-        Self::within_parts(cells, vec![all], workers)
-    }
-
-    /// `parts` lists every cell once. The work grows with the square of their sizes.
-    pub fn within_parts(cells: Vec<Cell>, parts: Vec<Vec<u32>>, workers: Polled) -> Result<Self> {
-        let mut part_of_cell = vec![0; cells.len()];
-        for (members, part) in parts.iter().zip(0..) {
-            for &cell in members {
-                part_of_cell[cell as usize] = part;
-            }
-        }
+    fn new(cells: Vec<Cell>, workers: Polled) -> Result<Self> {
+        let remaining = (0..cells.len() as u32).collect();
         let cells = cells.into_iter().map(Some).collect();
-        let mut agglomeration = Self { cells, parts, part_of_cell, queue: BinaryHeap::new() };
+        let mut agglomeration = Self { cells, remaining, queue: BinaryHeap::new() };
 
         let mut pairs = vec![None; agglomeration.cells.len()];
         workers.for_each_chunk(&mut pairs, CELLS_PER_TASK, |first, pairs| {
@@ -52,26 +79,6 @@ impl Agglomeration {
         })?;
         agglomeration.queue = pairs.into_iter().flatten().map(Reverse).collect();
         Ok(agglomeration)
-    }
-
-    /// Merges the cheapest pair and returns the scatter that this added, or `None` if no part has two cells.
-    pub fn merge_cheapest(&mut self) -> Option<f64> {
-        let Pair { cost_bits, cell, neighbour } = self.pop_cheapest()?;
-        let merged = self.cells[cell as usize].take()?;
-        self.cells[neighbour as usize].as_mut()?.merge(&merged);
-
-        let part = self.part_of_cell[cell as usize] as usize;
-        self.parts[part].retain(|&member| member != cell);
-        Some(f64::from_bits(cost_bits))
-    }
-
-    /// The cells that are left after up to `merge_count` merges.
-    pub fn into_cells_after(mut self, merge_count: usize, workers: Polled) -> Result<Vec<Cell>> {
-        for _ in 0..merge_count {
-            workers.poll()?;
-            self.merge_cheapest();
-        }
-        Ok(self.cells.into_iter().flatten().collect())
     }
 
     /// No merge makes another cheaper than it was. So the cost of a stale pair is a lower bound, and the pair need not
@@ -99,7 +106,7 @@ impl Agglomeration {
     }
 
     fn nearest_neighbour(&self, cell: u32) -> Option<Pair> {
-        let part = &self.parts[self.part_of_cell[cell as usize] as usize];
-        part.iter().filter(|&&other| other != cell).filter_map(|&other| self.pair(cell, other)).min()
+        self.cells[cell as usize].as_ref()?;
+        self.remaining.iter().filter(|&&other| other != cell).filter_map(|&other| self.pair(cell, other)).min()
     }
 }

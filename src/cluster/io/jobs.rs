@@ -1,0 +1,194 @@
+//! What the commands do with a whole file or pipe.
+
+use std::{fs, ops::RangeInclusive, path::Path};
+
+use super::input::{KeptPoints, PointInput};
+use crate::{
+    Error, Result, Run,
+    cluster::{
+        Clusterer, Clustering, Distance, Fit, FitOptions, Neighbours, Options, Rows, fit, nearest,
+        progress::{core_seconds, search_work},
+    },
+    error::{ensure, error},
+};
+
+/// A fit keeps some 20 bytes for each row. A file with more rows than this is summarised and refined instead.
+const MAX_FITTED_ROWS: usize = 1 << 29;
+/// The nearest centres that are found at a time.
+const LABELS_PER_BATCH: usize = 1 << 24;
+
+/// The centres of a file, with what labelling its rows needs.
+pub struct Found {
+    result: FoundBy,
+    distance: Distance,
+}
+
+enum FoundBy {
+    Fit(Fit),
+    Summary(Clustering),
+}
+
+impl Found {
+    pub fn clustering(&self) -> &Clustering {
+        match &self.result {
+            FoundBy::Fit(fit) => fit.clustering(),
+            FoundBy::Summary(clustering) => clustering,
+        }
+    }
+
+    pub fn distance(&self) -> Distance {
+        self.distance
+    }
+
+    /// Gives `visit` the rows that the centres were found for, in batches, each with its labels.
+    pub fn label(
+        &self,
+        rows: Rows<'_>,
+        run: &Run<'_>,
+        mut visit: impl FnMut(Rows<'_>, &[u32]) -> Result<()>,
+    ) -> Result<()> {
+        match &self.result {
+            FoundBy::Fit(fit) => visit(rows, fit.labels()),
+            FoundBy::Summary(clustering) => {
+                let centres = Rows::new(clustering.centres(), clustering.dim())?;
+                find_nearest(rows, centres, self.distance, 1, run, |rows, found| visit(rows, found.labels()))
+            }
+        }
+    }
+}
+
+/// Reads all of `input`, and fits centres to it.
+pub fn fit_input(input: &mut PointInput<'_>, options: &FitOptions<'_>, run: &Run<'_>) -> Result<(Found, KeptPoints)> {
+    /// A fit takes at least about this many.
+    const PASSES: f64 = 8.0;
+
+    options.check(input.dim())?;
+    if let Some(rows) = input.known_rows() {
+        run.start_gpu_early(run.repays_gpu(core_seconds(PASSES * search_work(rows, options.k_max, input.dim()))));
+    }
+    let points = input.keep(run)?;
+    let rows = points.rows()?;
+    let found = if rows.len() <= MAX_FITTED_ROWS || options.start.is_some() {
+        fit(rows, None, options, run).map(|fit| Found { result: FoundBy::Fit(fit), distance: options.distance })
+    } else {
+        summarise_and_refine(rows, options, run)
+    };
+    Ok((found.map_err(|error| input.named(error))?, points))
+}
+
+fn summarise_and_refine(rows: Rows<'_>, options: &FitOptions<'_>, run: &Run<'_>) -> Result<Found> {
+    let FitOptions { k_min, k_max, seed, distance, max_iterations, .. } = *options;
+    let mut clusterer =
+        Clusterer::new(&Options::new(rows.dim(), k_min).up_to(k_max).seed(seed).distance(distance), run)?;
+    clusterer.push_rows(rows, None, run)?;
+    clusterer.refine_rows(rows, None, max_iterations, run)?;
+    summarised(&mut clusterer, run)
+}
+
+/// The centres of all rows that `clusterer` has had.
+pub fn summarised(clusterer: &mut Clusterer, run: &Run<'_>) -> Result<Found> {
+    Ok(Found { result: FoundBy::Summary(clusterer.clustering(run)?.clone()), distance: clusterer.options().distance })
+}
+
+/// Gives `visit` the `count` nearest centres of `rows`, in batches. It is called at least once.
+pub fn find_nearest(
+    rows: Rows<'_>,
+    centres: Rows<'_>,
+    distance: Distance,
+    count: usize,
+    run: &Run<'_>,
+    mut visit: impl FnMut(Rows<'_>, &Neighbours) -> Result<()>,
+) -> Result<()> {
+    let batch_rows = LABELS_PER_BATCH.div_ceil(count.max(1));
+    for first in (0..rows.len().max(1)).step_by(batch_rows) {
+        let batch = rows.slice(first, batch_rows);
+        visit(batch, &nearest(batch, centres, distance, count, run)?)?;
+    }
+    Ok(())
+}
+
+/// Assigns the rows of `input` as [`find_nearest`] does, in bounded memory.
+pub fn assign_input(
+    input: &mut PointInput<'_>,
+    centres: Rows<'_>,
+    distance: Distance,
+    count: usize,
+    run: &Run<'_>,
+    mut visit: impl FnMut(&Neighbours) -> Result<()>,
+) -> Result<()> {
+    let mut earlier_rows = 0;
+    input.stream(&mut |rows| {
+        find_nearest(rows.after(earlier_rows), centres, distance, count, run, |_, found| visit(found))?;
+        earlier_rows += rows.len() as u64;
+        Ok(())
+    })
+}
+
+/// Reads all of `input` as centres, and checks them under `distance`.
+pub fn read_centres(input: &mut PointInput<'_>, distance: Distance, run: &Run<'_>) -> Result<KeptPoints> {
+    let centres = input.keep(run)?;
+    let rows = centres.rows()?;
+    if rows.is_empty() {
+        return Err(error!(InvalidData, "there are no centres").at(input.name()));
+    }
+    rows.under(distance).check(run.polled()?).map_err(|error| input.named(error))?;
+    Ok(centres)
+}
+
+/// The flags that say what a stream is to find. A saved summary has its own.
+pub struct StreamFlags {
+    pub k: Option<RangeInclusive<usize>>,
+    pub seed: Option<u64>,
+    pub distance: Option<Distance>,
+    pub half_life: Option<u64>,
+}
+
+impl StreamFlags {
+    /// `defaults` with the flags that were given.
+    pub fn applied_to(&self, defaults: Options) -> Options {
+        let k = self.k.clone().unwrap_or(defaults.k_min..=defaults.k_max);
+        Options {
+            k_min: *k.start(),
+            k_max: *k.end(),
+            seed: self.seed.unwrap_or(defaults.seed),
+            distance: self.distance.unwrap_or(defaults.distance),
+            half_life: self.half_life.unwrap_or(defaults.half_life),
+            ..defaults
+        }
+    }
+
+    /// The clusterer that was saved at `path`, with which the flags must agree.
+    pub fn resume(&self, path: &Path, run: &Run<'_>) -> Result<Clusterer> {
+        let clusterer = Clusterer::load(&read_summary(path)?, run).map_err(|error| error.at(path.display()))?;
+        let saved @ Options { k_min, k_max, seed, distance, half_life, .. } = *clusterer.options();
+        ensure!(
+            self.applied_to(saved) == saved,
+            InvalidArgument,
+            "{} has k {k_min}..{k_max}, seed {seed}, the {distance} distance and the half-life {half_life}: \
+             leave out the flags that differ, or use --merge for other options",
+            path.display()
+        );
+        Ok(clusterer)
+    }
+
+    /// An empty clusterer with the options of the summary at `path`, as far as the flags do not change them.
+    pub fn start_like(&self, path: &Path, run: &Run<'_>) -> Result<Clusterer> {
+        let saved = super::summary::decode(&read_summary(path)?).map_err(|error| error.at(path.display()))?.options;
+        let options = self.applied_to(saved);
+        // Its size was chosen for its own k.
+        Clusterer::new(&if options.k_max == saved.k_max { options } else { options.summary_size(0) }, run)
+    }
+}
+
+pub fn merge_file(clusterer: &mut Clusterer, path: &Path, run: &Run<'_>) -> Result<()> {
+    clusterer.merge(&read_summary(path)?, run).map_err(|error| error.at(path.display()))
+}
+
+/// The least number of centres that `clusterer` was asked for.
+pub fn k_min_of(clusterer: &Clusterer) -> usize {
+    clusterer.options().k_min
+}
+
+fn read_summary(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(|cause| Error::io("read", path, &cause))
+}
