@@ -2,7 +2,7 @@
 #ifndef KERNWERK_CLUSTER_HPP
 #define KERNWERK_CLUSTER_HPP
 
-#include "core.hpp"
+#include "cluster/kmeans.hpp"
 
 namespace kernwerk::cluster {
 
@@ -13,20 +13,8 @@ struct options {
     std::size_t k_max = 0;
     std::uint64_t seed = 0;
     std::size_t summary_size = 0;
-};
-
-/// Centres, and what each stands for.
-struct clustering {
-    /// A row for each centre.
-    std::vector<float> centres;
-    /// The weight of each centre's points.
-    std::vector<double> weights;
-    /// For each centre a row of the stream, from 0, that lies near it.
-    std::vector<std::uint64_t> representatives;
-    /// The weighted sum of squared distances. It is an upper bound until the centres are refined.
-    double cost = 0;
-
-    std::size_t k() const noexcept { return weights.size(); }
+    metric distance = metric::euclidean;
+    std::uint64_t half_life = 0;
 };
 
 /// Clusters a stream under the k-means objective. Each method does what the kw_cluster function of its name does.
@@ -40,6 +28,8 @@ public:
         fields.k_max = settings.k_max;
         fields.seed = settings.seed;
         fields.summary_size = settings.summary_size;
+        fields.distance = static_cast<std::int64_t>(settings.distance);
+        fields.half_life = settings.half_life;
         handle_.reset(detail::create<kw_cluster>(
             run_, [&](const kw_run* c_run, auto handle) { return kw_cluster_create(&fields, c_run, handle); }));
     }
@@ -61,17 +51,24 @@ public:
         });
     }
 
+    void push_rows(const row_view& points, span<const double> weights = {}) {
+        const double* row_weights = detail::weights_of(points, weights);
+        detail::run_job(run_, [&](const kw_run* c_run) {
+            return kw_cluster_push_rows(handle_.get(), points.get(), row_weights, c_run);
+        });
+    }
+
     clustering centres() {
         const kw_cluster_info sizes = info();
         clustering result;
-        resize(result, sizes.k_max, sizes.dim);
+        detail::resize(result, sizes.k_max, sizes.dim);
 
         std::size_t k = 0;
         detail::run_job(run_, [&](const kw_run* c_run) {
             return kw_cluster_centres(handle_.get(), c_run, sizes.k_max, &k, result.centres.data(),
                                       result.weights.data(), result.representatives.data(), &result.cost);
         });
-        resize(result, k, sizes.dim);
+        detail::resize(result, k, sizes.dim);
         return result;
     }
 
@@ -129,12 +126,6 @@ private:
     template <class T>
     static T* or_null(span<T> values) noexcept {
         return values.empty() ? nullptr : values.data();
-    }
-
-    static void resize(clustering& result, std::size_t k, std::size_t coordinates) {
-        result.centres.resize(k * coordinates);
-        result.weights.resize(k);
-        result.representatives.resize(k);
     }
 
     kw_cluster_info info() const {

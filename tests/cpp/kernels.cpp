@@ -89,6 +89,23 @@ TEST_P(EveryKernelRuns, ForClustering) {
     backend.expect_ran();
 }
 
+TEST_P(EveryKernelRuns, ForKMeans) {
+    using kernwerk::cluster::metric;
+    // Rows that pass the stages of the screen's pipeline, and centres that pass a tile.
+    const std::vector<float> wide = noise(210 * 300);
+    const kernwerk::cluster::row_view centres({wide.data(), 210 * 130}, 210);
+    kernwerk::cluster::fit_options options{130, 0, 0, metric::cosine, 1, 2, {}, centres};
+    EXPECT_EQ(kernwerk::cluster::fit({wide, 210}, options, {}, backend.run()).k(), 130);
+    EXPECT_EQ(kernwerk::cluster::nearest({wide, 210}, centres, metric::euclidean, 3, backend.run()).labels[3], 1);
+
+    // Equal centres crowd each row with candidates.
+    const std::vector<float> equal(8 * 1200, 1.0f);
+    const auto found =
+        kernwerk::cluster::nearest({equal, 8}, {{equal.data(), 8 * 20}, 8}, metric::euclidean, 1, backend.run());
+    EXPECT_EQ(found.labels, std::vector<std::uint32_t>(1200));
+    backend.expect_ran();
+}
+
 TEST_P(EveryKernelRuns, ForFields) {
     kernwerk::field field({130, 21}, backend.run());
     std::vector<std::int32_t> xs;

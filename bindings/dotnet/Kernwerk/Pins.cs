@@ -10,7 +10,10 @@ internal sealed unsafe class Pins : IDisposable
     private readonly List<GCHandle> handles = [];
 
     internal T* Hold<T>(T[]? array)
-        where T : unmanaged
+        where T : unmanaged => (T*)HoldAny(array);
+
+    /// <summary>For an array of any type of number.</summary>
+    internal void* HoldAny(Array? array)
     {
         if (array is null)
         {
@@ -18,7 +21,7 @@ internal sealed unsafe class Pins : IDisposable
         }
         GCHandle handle = GCHandle.Alloc(array, GCHandleType.Pinned);
         handles.Add(handle);
-        return (T*)handle.AddrOfPinnedObject();
+        return (void*)handle.AddrOfPinnedObject();
     }
 
     public void Dispose() => handles.ForEach(handle => handle.Free());

@@ -16,6 +16,12 @@ public sealed class ClustererOptions(int dim, int k)
     /// <summary>The number of cells that a full summary shrinks to. 0 means 16 per centre, and at least 512.</summary>
     public int SummarySize { get; set; }
 
+    /// <summary>The distance.</summary>
+    public ClusterDistance Distance { get; set; }
+
+    /// <summary>A row's weight halves with each this many rows that come after it. 0 means never.</summary>
+    public long HalfLife { get; set; }
+
     internal unsafe kw_cluster_options ToNative() =>
         new()
         {
@@ -25,34 +31,9 @@ public sealed class ClustererOptions(int dim, int k)
             k_max = Argument.Unsigned(KMax, nameof(KMax)),
             seed = Seed,
             summary_size = Argument.Unsigned(SummarySize, nameof(SummarySize)),
+            distance = (long)Distance,
+            half_life = Argument.Unsigned(HalfLife, nameof(HalfLife)),
         };
-}
-
-/// <summary>Centres, and what each stands for.</summary>
-public sealed class Clustering
-{
-    internal Clustering(float[] centres, double[] weights, long[] representatives, double cost)
-    {
-        Centres = centres;
-        Weights = weights;
-        Representatives = representatives;
-        Cost = cost;
-    }
-
-    /// <summary>The number of centres. It is below the minimum asked for only if there are fewer distinct points.</summary>
-    public int K => Weights.Length;
-
-    /// <summary>The centres' coordinates, one centre after another.</summary>
-    public float[] Centres { get; }
-
-    /// <summary>The weight of each centre's points.</summary>
-    public double[] Weights { get; }
-
-    /// <summary>For each centre a row of the stream, from 0, that lies near it.</summary>
-    public long[] Representatives { get; }
-
-    /// <summary>The weighted sum of squared distances. It is an upper bound until the centres are refined.</summary>
-    public double Cost { get; }
 }
 
 /// <summary>
@@ -104,6 +85,15 @@ public sealed unsafe partial class Clusterer : IDisposable
         }
     }
 
+    /// <summary>As <c>Push</c>, for points in any precision.</summary>
+    public void PushRows(ClusterRows points, double[]? weights = null)
+    {
+        using var call = new NativeRun(run);
+        using var pins = new Pins();
+        kw_cluster_rows rows = Argument.NotNull(points, nameof(points)).ToNative(pins);
+        call.Finish(Native.kw_cluster_push_rows(handle, &rows, points.Hold(weights, pins), call.Pointer));
+    }
+
     /// <summary>The centres of the rows so far. An empty stream has none.</summary>
     public Clustering GetClustering()
     {
@@ -112,14 +102,12 @@ public sealed unsafe partial class Clusterer : IDisposable
         int capacity = (int)info.k_max;
         int dim = (int)info.dim;
 
-        var centres = new float[capacity * dim];
-        var weights = new double[capacity];
-        var representatives = new long[capacity];
+        var found = Clustering.WithRoom(capacity, dim);
         nuint k;
         double cost;
-        fixed (float* centresPointer = centres)
-        fixed (double* weightsPointer = weights)
-        fixed (long* representativesPointer = representatives)
+        fixed (float* centresPointer = found.Centres)
+        fixed (double* weightsPointer = found.Weights)
+        fixed (long* representativesPointer = found.Representatives)
         {
             kw_status status = Native.kw_cluster_centres(
                 handle,
@@ -133,14 +121,10 @@ public sealed unsafe partial class Clusterer : IDisposable
             );
             call.Finish(status);
         }
-
-        Array.Resize(ref centres, (int)k * dim);
-        Array.Resize(ref weights, (int)k);
-        Array.Resize(ref representatives, (int)k);
-        return new Clustering(centres, weights, representatives, cost);
+        return found.Filled((int)k, dim, cost);
     }
 
-    /// <summary>The index of each point's nearest centre. It also fills <paramref name="distances"/> with the squared distances.</summary>
+    /// <summary>The index of each point's nearest centre. It also fills <paramref name="distances"/> with the distances.</summary>
     public int[] Assign(Floats points, float[]? distances = null)
     {
         using var call = new NativeRun(run);
