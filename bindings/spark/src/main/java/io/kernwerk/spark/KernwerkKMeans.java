@@ -1,9 +1,15 @@
 package io.kernwerk.spark;
 
+import io.kernwerk.ClusterDistance;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.linalg.Vectors;
+import org.apache.spark.ml.param.DoubleArrayArrayParam;
 import org.apache.spark.ml.param.DoubleParam;
 import org.apache.spark.ml.param.IntParam;
+import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamValidators;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
@@ -27,6 +33,8 @@ public final class KernwerkKMeans extends KernwerkEstimator<KernwerkKMeans, Kern
     private final IntParam summarySize;
     private final IntParam maxIter;
     private final DoubleParam tol;
+    private final Param<String> distanceMeasure;
+    private final DoubleArrayArrayParam initialCenters;
 
     /** Makes an estimator with a random identifier. */
     public KernwerkKMeans() {
@@ -40,6 +48,9 @@ public final class KernwerkKMeans extends KernwerkEstimator<KernwerkKMeans, Kern
         summarySize = new IntParam(uid, "summarySize", "a summary's cells, or 0 to go by k", ParamValidators.gtEq(0));
         maxIter = new IntParam(uid, "maxIter", "the most of Lloyd's steps", ParamValidators.gtEq(0));
         tol = new DoubleParam(uid, "tol", "the share of the cost that a step must save", ParamValidators.gtEq(0));
+        distanceMeasure = DistanceMeasure.newParam(uid);
+        initialCenters = new DoubleArrayArrayParam(this, "initialCenters", "k centres to start from");
+        setDefault(distanceMeasure, DistanceMeasure.DEFAULT);
         setDefault(k, 2);
         setDefault(summarySize, 0);
         setDefault(maxIter, 20);
@@ -116,6 +127,31 @@ public final class KernwerkKMeans extends KernwerkEstimator<KernwerkKMeans, Kern
         return with(tol, value);
     }
 
+    /** "euclidean", the default, or "cosine" for spherical k-means. A distance is then 1 less the cosine. */
+    public Param<String> distanceMeasure() {
+        return distanceMeasure;
+    }
+
+    /** Returns the value of {@link #distanceMeasure()}. */
+    public String getDistanceMeasure() {
+        return getOrDefault(distanceMeasure);
+    }
+
+    /** Sets {@link #distanceMeasure()}. */
+    public KernwerkKMeans setDistanceMeasure(String value) {
+        return with(distanceMeasure, value);
+    }
+
+    /** If it is set, Lloyd's steps start from these k centres, which keep their order, and no summary is made. */
+    public DoubleArrayArrayParam initialCenters() {
+        return initialCenters;
+    }
+
+    /** Sets {@link #initialCenters()}. */
+    public KernwerkKMeans setInitialCenters(Vector[] centres) {
+        return with(initialCenters, Arrays.stream(centres).map(Vector::toArray).toArray(double[][]::new));
+    }
+
     @Override
     KernwerkKMeansModel train(Dataset<?> dataset) {
         TrainingData data = TrainingData.of(dataset, getFeaturesCol(), TrainingData.NO_COLUMN, getWeightCol());
@@ -124,18 +160,33 @@ public final class KernwerkKMeans extends KernwerkEstimator<KernwerkKMeans, Kern
                 .mapPartitions(rows -> new Batches<>(rows, row -> dim, batch -> List.of(PointBlock.of(batch, dim))))
                 .persist(StorageLevel.MEMORY_AND_DISK());
         try {
-            Centres centres = new SummaryTree(dim, getK(), getSeed(), getSummarySize()).centresOf(blocks);
-            LloydPass pass = LloydPass.over(blocks, centres);
-            int steps = 0;
-            while (steps < getMaxIter() && pass.saving() > getTol() * pass.cost()) {
-                centres = pass.step(centres);
-                pass = LloydPass.over(blocks, centres);
-                steps++;
+            ClusterDistance distance = DistanceMeasure.parse(getDistanceMeasure());
+            Centres centres = isSet(initialCenters)
+                    ? startingCentres(dim)
+                    : new SummaryTree(dim, getK(), getSeed(), getSummarySize(), distance).centresOf(blocks);
+            for (int steps = 0; ; steps++) {
+                LloydPass pass = LloydPass.over(blocks, centres, distance);
+                if (!pass.hasWeight()) {
+                    throw TrainingData.noWeightedRows();
+                }
+                LloydPass.Step step = pass.step(centres);
+                if (steps == getMaxIter() || step.saving() <= getTol() * pass.cost()) {
+                    return new KernwerkKMeansModel(uid(), centres, pass.cost(), steps);
+                }
+                centres = step.centres();
             }
-            return new KernwerkKMeansModel(uid(), centres, pass.cost(), steps);
         } finally {
             blocks.unpersist(false);
         }
+    }
+
+    private Centres startingCentres(int dim) {
+        List<Vector> centres =
+                Arrays.stream(getOrDefault(initialCenters)).map(Vectors::dense).toList();
+        if (centres.size() != getK() || centres.stream().anyMatch(centre -> centre.size() != dim)) {
+            throw new IllegalArgumentException("initialCenters must be k = " + getK() + " vectors of size " + dim);
+        }
+        return new Centres(PointBlock.flatten(centres, dim), dim);
     }
 
     @Override

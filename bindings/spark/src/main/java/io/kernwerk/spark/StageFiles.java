@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.function.Function;
 import java.util.zip.CRC32;
 import org.apache.hadoop.conf.Configuration;
@@ -22,7 +23,11 @@ import org.apache.spark.ml.util.MLWriter;
  * Spark's own code for it is private.
  */
 final class StageFiles {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
+    /** A stage that sets none of these is saved as version 1, whose readers would ignore them. */
+    private static final List<String> PARAMS_OF_VERSION_2 =
+            List.of("distanceMeasure", "initialCenters", "numNearest", "nearestCol", "distancesCol");
+
     private static final String METADATA = "metadata/part-00000";
     private static final String DATA = "data/model";
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -43,8 +48,9 @@ final class StageFiles {
                 Configuration hadoop = sc().hadoopConfiguration();
                 try {
                     ObjectNode metadata = sparkMetadata(stage).put("sparkVersion", sc().version());
+                    boolean needsVersion2 = PARAMS_OF_VERSION_2.stream().anyMatch(metadata.get("paramMap")::has);
                     ObjectNode kernwerk = metadata.putObject("kernwerk")
-                            .put("version", VERSION)
+                            .put("version", needsVersion2 ? 2 : 1)
                             .setAll(attributes);
                     if (data != null) {
                         kernwerk.put("dataCrc32", checksum(data));

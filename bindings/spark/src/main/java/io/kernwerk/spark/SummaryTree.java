@@ -1,5 +1,6 @@
 package io.kernwerk.spark;
 
+import io.kernwerk.ClusterDistance;
 import io.kernwerk.Clusterer;
 import java.io.Serializable;
 import java.util.Iterator;
@@ -7,7 +8,7 @@ import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 
 /** Finds centres in one pass: each partition is summarised, and the summaries are merged in a tree. */
-record SummaryTree(int dim, int k, long seed, int summarySize) implements Serializable {
+record SummaryTree(int dim, int k, long seed, int summarySize, ClusterDistance distance) implements Serializable {
     Centres centresOf(JavaRDD<PointBlock> blocks) {
         JavaRDD<byte[]> leaves =
                 blocks.mapPartitions(partition -> List.of(summarise(partition)).iterator());
@@ -22,7 +23,10 @@ record SummaryTree(int dim, int k, long seed, int summarySize) implements Serial
     }
 
     private byte[] summarise(Iterator<PointBlock> blocks) {
-        Clusterer.Options options = new Clusterer.Options(dim, k).withSeed(seed).withSummarySize(summarySize);
+        Clusterer.Options options = new Clusterer.Options(dim, k)
+                .withSeed(seed)
+                .withSummarySize(summarySize)
+                .withDistance(distance);
         try (Clusterer clusterer = new Clusterer(options, KernwerkTask.runOptions())) {
             blocks.forEachRemaining(block -> clusterer.push(block.points(), block.weights()));
             return clusterer.save();

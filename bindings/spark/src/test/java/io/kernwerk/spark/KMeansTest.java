@@ -2,8 +2,10 @@ package io.kernwerk.spark;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.kernwerk.ClusterDistance;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -71,14 +73,42 @@ class KMeansTest {
     }
 
     @Test
+    void cosineClustersDirectionsAndGivesTheNearestFew() {
+        double[][] points = {{30, 40}, {0, -2}, {4, 3}, {0, -900}};
+        Dataset<Row> frame = new Table(points, new double[4], new double[4]).frame(spark, 2);
+        KernwerkKMeansModel model =
+                new KernwerkKMeans().setDistanceMeasure("cosine").fit(frame);
+        assertEquals(2 - 1.4 * Math.sqrt(2), model.trainingCost(), 1e-6);
+
+        model.setNumNearest(2).setNearestCol("nearest").setDistancesCol("distances");
+        Row last = model.transform(frame)
+                .select("prediction", "nearest", "distances")
+                .collectAsList()
+                .get(3);
+        assertEquals(List.of(last.getInt(0), 1 - last.getInt(0)), last.getList(1));
+        assertEquals(0, last.<Float>getList(2).get(0));
+        assertEquals(1 + Math.sqrt(0.5), last.<Float>getList(2).get(1), 1e-6);
+        assertThrows(
+                IllegalArgumentException.class, () -> model.setNumNearest(3).transform(frame));
+    }
+
+    @Test
+    void startingCentresKeepTheirOrderAndEmptyOnesAreRefilled() {
+        double[][] points = {{0}, {1}, {10}, {11}, {50}};
+        Dataset<Row> frame = new Table(points, new double[5], new double[5]).frame(spark, 2);
+        Vector[] start = {Vectors.dense(49), Vectors.dense(1e6), Vectors.dense(0)};
+        KernwerkKMeans estimator = new KernwerkKMeans().setK(3).setInitialCenters(start);
+        Vector[] expected = {Vectors.dense(50), Vectors.dense(10.5), Vectors.dense(0.5)};
+        assertArrayEquals(expected, estimator.fit(frame).clusterCenters());
+        assertThrows(IllegalArgumentException.class, () -> estimator.setK(2).fit(frame));
+    }
+
+    @Test
     void centresThatCoincideKeepTheIndicesOfTheOthers() {
         Centres centres = new Centres(new float[] {7, 7, 3, 9}, 1);
         int[] nearest = Jobs.numbers(spark, 1, 1)
-                .map(only -> {
-                    try (NearestCentre finder = centres.open()) {
-                        return finder.assign(new float[] {10, 0, 6});
-                    }
-                })
+                .map(only -> centres.nearest(new float[] {10, 0, 6}, ClusterDistance.EUCLIDEAN, 1)
+                        .labels())
                 .first();
         assertArrayEquals(new int[] {3, 2, 0}, nearest);
     }

@@ -3,6 +3,7 @@ package io.kernwerk.spark;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,6 +54,22 @@ class PersistenceTest {
     }
 
     @Test
+    void filesOfVersionTwoKeepTheDistanceAndTheStart() throws IOException {
+        KernwerkKMeansModel model = KernwerkKMeansModel.load(fixture("kmeans-2"));
+        assertArrayEquals(new Vector[] {Vectors.dense(1, 0), Vectors.dense(0, 1)}, model.clusterCenters());
+        assertEquals("cosine", model.getDistanceMeasure());
+        Dataset<Row> frame = new Table(new double[][] {{1, 2}}, new double[1], new double[1]).frame(spark, 1);
+        assertEquals(
+                List.of(1, 0), model.transform(frame).select("nearest").first().getList(0));
+
+        Path path = folder.resolve("stage");
+        new KernwerkKMeans().setInitialCenters(model.clusterCenters()).save(path.toString());
+        assertTrue(Files.readString(path.resolve("metadata/part-00000")).contains("\"version\":2"));
+        KernwerkKMeans loaded = KernwerkKMeans.load(path.toString());
+        assertArrayEquals(new double[][] {{1, 0}, {0, 1}}, loaded.getOrDefault(loaded.initialCenters()));
+    }
+
+    @Test
     void savingOverAFolderMustBeAskedFor() throws IOException {
         String path = folder.resolve("stage").toString();
         new KernwerkKMeans().setK(3).save(path);
@@ -67,8 +84,8 @@ class PersistenceTest {
         Path original = Path.of(fixture("svm-1"));
         String metadata = Files.readString(original.resolve("metadata/part-00000"));
         Path copy = Files.createDirectory(folder.resolve("metadata")).resolve("part-00000");
-        Files.writeString(copy, metadata.replace("\"version\":1", "\"version\":2"));
-        Cluster.assertRefused("format version 2", () -> KernwerkSvmModel.load(folder.toString()));
+        Files.writeString(copy, metadata.replace("\"version\":1", "\"version\":3"));
+        Cluster.assertRefused("format version 3", () -> KernwerkSvmModel.load(folder.toString()));
 
         Files.writeString(copy, metadata);
         Files.writeString(
