@@ -74,6 +74,11 @@ fn main() {
             clusterer.push(&values, None, run).and_then(|()| clusterer.clustering(run).map(drop))
         });
     }
+    for (dim, k) in [(128, 50_000), (4000, 4000), (2, 65_536)] {
+        measure(&format!("fit, {dim} values, k = {k}"), |run| {
+            cluster::fit(cluster::Rows::new(&values, dim)?, None, &cluster::FitOptions::new(k), run).map(drop)
+        });
+    }
     measure("field", |run| field::Field::new(&field::Options::new(8192, 8192), run)?.step(1 << 30, run));
     measure("lac", |run| classifier.predict(&tests, &long_rules, run).map(drop));
     measure("sync", |run| blocks::Manifest::of_bytes(bytemuck::cast_slice(&values), 0, run).map(drop));

@@ -1,0 +1,100 @@
+"""kmeans_peers.py KERNWERK [ROWSxDIMxK]...: `kernwerk cluster` beside the strongest peer on the same machine.
+
+With a GPU the peer is flash-kmeans, which needs PyTorch and Triton. Without one it is faiss. Each makes 25 steps.
+The rows are `embeddings` of workloads.py, in ordinary host memory, and our time is `compute`.
+"""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import workloads
+
+HAS_GPU = shutil.which("nvidia-smi") is not None
+GPU_SHAPES = ["1000000x128x1000", "1000000x768x4096"]
+CPU_SHAPES = ["100000x128x100", "100000x384x256", "1000000x128x1000", "100000x384x1024", "200000x128x4096"]
+STEPS = 25
+RUNS = 3
+
+
+@dataclass
+class Result:
+    seconds: float
+    centres: np.ndarray
+
+
+def kernwerk(folder: Path, k: int, *flags: str) -> Result:
+    device = "cuda" if HAS_GPU else "cpu"
+    line = f"--device {device} --stats stats.json cluster rows.npy --k {k} --centres centres.csv".split()
+    times = []
+    for _ in range(RUNS):
+        subprocess.run([Path(sys.argv[1]).resolve(), *line, *flags], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        times.append(json.loads((folder / "stats.json").read_text())["seconds"]["compute"])
+    return Result(statistics.median(times), np.loadtxt(folder / "centres.csv", np.float32, delimiter=",", ndmin=2))
+
+
+def flash_kmeans(rows: np.ndarray, k: int) -> Result:
+    import torch
+    from flash_kmeans import FlashKMeans
+
+    times = []
+    # The first run compiles its kernels.
+    for _ in range(1 + RUNS):
+        model = FlashKMeans(rows.shape[1], k, niter=STEPS, dtype=torch.float16, chunk_size_data_cpu=len(rows))
+        start = time.perf_counter()
+        model.fit(torch.from_numpy(rows))
+        centres = model.centroids_b[0].float().cpu().numpy()
+        times.append(time.perf_counter() - start)
+    return Result(statistics.median(times[1:]), centres)
+
+
+def faiss_kmeans(rows: np.ndarray, k: int) -> Result:
+    """It trains on at most 256 rows for each centre, and this time leaves out labelling the rows."""
+    import faiss
+
+    times = []
+    for _ in range(RUNS):
+        model = faiss.Kmeans(rows.shape[1], k, niter=STEPS, min_points_per_centroid=1)
+        start = time.perf_counter()
+        model.train(rows)
+        times.append(time.perf_counter() - start)
+    return Result(statistics.median(times), model.centroids)
+
+
+def cost(rows: np.ndarray, centres: np.ndarray) -> float:
+    if not HAS_GPU:
+        import faiss
+
+        return float(faiss.knn(rows, centres, 1)[0].sum(dtype=np.float64))
+
+    import torch
+
+    found = torch.from_numpy(centres).cuda().double()
+    parts = torch.from_numpy(rows).split(max(1, (1 << 28) // max(centres.shape)))
+    return sum(float(torch.cdist(part.cuda().double(), found).min(1).values.square().sum()) for part in parts)
+
+
+def compare(shape: str) -> None:
+    count, dim, k = map(int, shape.split("x"))
+    rows = workloads.embeddings(count, dim, k)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        np.save(folder / "rows.npy", rows)
+        results = {"kernwerk": kernwerk(folder, k), "one pass": kernwerk(folder, k, "--passes", "0")}
+    results["flash-kmeans" if HAS_GPU else "faiss"] = flash_kmeans(rows, k) if HAS_GPU else faiss_kmeans(rows, k)
+    for method, result in results.items():
+        print(f"{shape:<20} {method:<13} {result.seconds:7.3f} s  cost {cost(rows, result.centres):.1f}", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    for shape in sys.argv[2:] or (GPU_SHAPES if HAS_GPU else CPU_SHAPES):
+        compare(shape)
