@@ -91,16 +91,17 @@ __device__ inline double block_sum(double own) {
 
 // What moving a centre to its mean does.
 struct Shift {
-    // The cluster's weight, or 0 if its centre stays.
+    // The cluster's weight, or 0 if it has no mean.
     double weight;
     double squared_length;
 };
 
 // Replaces `means` by those of the sums, scaled to length 1 if `is_spherical`. Each centre goes past its mean by
-// `momentum` times the way from the old mean. A block owns one centre. A thread owns every LLOYD_THREADSth column.
+// `momentum` times the way from the old mean. One that has no mean goes to its row of `resting_places`, which is one of
+// those two arrays. A block owns one centre. A thread owns every LLOYD_THREADSth column.
 extern "C" __global__ void __launch_bounds__(LLOYD_THREADS)
     move_centres(Sums sums, unsigned dim, FixedPoint fixed, unsigned is_spherical, float momentum, float* centres,
-                 float* means, Shift* shifts) {
+                 float* means, const float* resting_places, Shift* shifts) {
     const unsigned label = blockIdx.x;
     const unsigned width = dim + 1;
     const auto total = [&](unsigned column) {
@@ -130,7 +131,7 @@ extern "C" __global__ void __launch_bounds__(LLOYD_THREADS)
     double squared_length = 0.0;
     for (unsigned column = threadIdx.x; column < dim; column += LLOYD_THREADS) {
         const size_t index = size_t(label) * dim + column;
-        const float mean = moves ? float(__ddiv_rn(total(column), divisor)) : centres[index];
+        const float mean = moves ? float(__ddiv_rn(total(column), divisor)) : resting_places[index];
         const double way = __dsub_rn(mean, centres[index]);
         squared_length = __dadd_rn(squared_length, __dmul_rn(way, way));
 
@@ -141,5 +142,5 @@ extern "C" __global__ void __launch_bounds__(LLOYD_THREADS)
 
     squared_length = block_sum(squared_length);
     const double weight = __ddiv_rn(weight_sum, __dmul_rn(fixed.weight_column, fixed.weight_scale));
-    if (threadIdx.x == 0) shifts[label] = {moves ? weight : 0.0, squared_length};
+    if (threadIdx.x == 0) shifts[label] = moves ? Shift{weight, squared_length} : Shift{};
 }

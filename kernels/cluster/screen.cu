@@ -58,9 +58,10 @@ __device__ inline float tagged(float score, unsigned bit) {
 __device__ inline unsigned tag_of(float score) { return __float_as_uint(score) % BITS; }
 
 // leaders[slice][position] = the two least scores of that row in that slice of the centres.
+// If `keeps_lanes_apart`, each of the row's lanes counts as a slice, which gives more leaders for the same work.
 // A block owns SCREEN_TILE rows and one slice. A thread owns ROWS_PER_THREAD rows, and BITS centres of each tile.
 extern "C" __global__ void __launch_bounds__(SCREEN_THREADS, 2)
-    find_leaders(const __grid_constant__ Comparison job, Leaders* leaders) {
+    find_leaders(const __grid_constant__ Comparison job, unsigned keeps_lanes_apart, Leaders* leaders) {
     const BlockPlace block(job);
     const Scores scores(job, block);
 
@@ -90,13 +91,14 @@ extern "C" __global__ void __launch_bounds__(SCREEN_THREADS, 2)
     for (unsigned row = 0; row < ROWS_PER_THREAD; ++row) {
         Leaders found = own[row];
         found.label = found.label * SCREEN_TILE + centre_in_tile(lane, tag_of(found.best));
-        for (unsigned step = 1; step < LANES_PER_ROW; step *= 2) {
+        for (unsigned step = 1; step < LANES_PER_ROW && !keeps_lanes_apart; step *= 2) {
             found.merge({__shfl_xor_sync(ALL_LANES, found.best, step), __shfl_xor_sync(ALL_LANES, found.second, step),
                          __shfl_xor_sync(ALL_LANES, found.label, step)});
         }
         const unsigned position = block.position(row);
-        if (lane == 0 && position < job.selection.count) {
-            leaders[size_t(block.slice) * job.selection.count + position] = found;
+        const size_t slice = keeps_lanes_apart ? block.slice * LANES_PER_ROW + lane : block.slice;
+        if ((lane == 0 || keeps_lanes_apart) && position < job.selection.count) {
+            leaders[slice * job.selection.count + position] = found;
         }
     }
 }

@@ -30,7 +30,7 @@ pub(crate) trait KmeansBackend: Send {
     fn assign(&mut self, data: Dataset<'_>, found: Option<Nearest<'_>>, tracked: Tracked<'_>) -> Result<()>;
 
     /// The update step: moves each centre to its rows' mean, and on by `momentum` times the way from its last mean.
-    /// After [`set_centres`](Self::set_centres) there is no last mean, and `momentum` must be 0.
+    /// A centre without rows goes back to its last mean. After `set_centres`, `momentum` must be 0.
     fn move_centres(&mut self, momentum: f32, workers: Polled) -> Result<&[Shift]>;
 
     /// The means of the last update step.

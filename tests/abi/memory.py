@@ -66,6 +66,7 @@ def elements(name, base, rows, dim, classes):
             **dict.fromkeys("xs ys classes labels class_weight_labels".split(), (range(classes), rows)),
             **dict.fromkeys("weights class_weights coefficients rows numcenters".split(), ([1], rows)),
             **dict.fromkeys("cs gammas".split(), ([1, 2], 2)),
+            "tolerance": ([0.25], 1),
             "lengths": ([dim], rows),
             "indices": (range(1, dim + 1), rows * dim),
         }[name]
@@ -112,6 +113,9 @@ class LargeCall(Call):
         return super().string(name)
 
     def struct(self, slot):
+        # Without starting centres, a fit takes all its steps.
+        if slot.name == "start":
+            return None
         if slot.name != "p":
             return super().struct(slot)
         first = self.keep(c.create_string_buffer(self.coordinates()))

@@ -18,7 +18,12 @@ pub fn cases() -> Vec<Trial> {
         a_stream_is_saved_resumed_and_merged,
         a_file_in_memory_on_disk_or_in_halves_gives_the_same_bits
     );
-    cases.extend(once!(every_form_of_a_file_reads_the_same, faults_name_their_place, flags_that_disagree_are_refused));
+    cases.extend(once!(
+        every_form_of_a_file_reads_the_same,
+        faults_name_their_place,
+        centres_that_count_up_are_no_header,
+        flags_that_disagree_are_refused
+    ));
     cases
 }
 
@@ -98,6 +103,11 @@ fn saved_centres_start_a_fit_and_label_new_rows(backend: Backend) {
     assert!(folder.read("centres").starts_with("0.447213"));
 }
 
+fn centres_that_count_up_are_no_header() {
+    let folder = Folder::with(&[("centres", b"0,1,2\n5.5,6.5,7.5\n3.5,1.5,2.5\n"), ("new", b"0,1,2.1\n3,1,2\n")], CPU);
+    assert_eq!(folder.run("cluster-assign new centres"), "0\n2\n");
+}
+
 fn a_stream_is_saved_resumed_and_merged(backend: Backend) {
     let folder = Folder::with(&[("first", b"0\n2\n100\n"), ("second", b"102\n4\n")], backend);
     folder.run("cluster first --k 2 --save a");
@@ -140,6 +150,7 @@ fn flags_that_disagree_are_refused() {
         ("cluster points --resume saved --k 3", 1, "saved has k 2..2"),
         ("cluster wide --resume saved", 1, "the rows have 3 columns, but the stream has 2"),
         ("cluster --merge saved --distance cosine", 1, "saved: the other summary is for the Euclidean distance"),
+        ("cluster --merge saved --half-life 9", 1, "the other summary has the half-life 0, and this one 9"),
         ("cluster --merge points", 1, "points: this is not a saved clustering summary"),
         ("cluster-assign points wide", 1, "the centres have 3 columns, but the rows have 2"),
         ("cluster-assign points none", 1, "none"),

@@ -18,6 +18,8 @@ pub fn cases() -> Vec<Trial> {
         labels_weights_and_cost_are_those_of_the_centres,
         every_blob_gets_a_centre_and_a_range_finds_their_number,
         rare_distant_rows_get_centres_and_cost_the_others_no_precision,
+        clusters_of_very_unequal_size_all_get_centres,
+        values_at_the_limit_survive_momentum,
         starting_centres_get_plain_lloyd_steps,
         empty_clusters_are_refilled,
         restarts_and_the_tolerance_lower_the_cost,
@@ -124,6 +126,28 @@ fn rare_distant_rows_get_centres_and_cost_the_others_no_precision(backend: Backe
     [7, 100_000, 200_000].into_iter().for_each(|row| points[32 * row] = 900.0);
     for seed in 0..3 {
         assert!(fitted(&points, 32, FitOptions::new(2).seed(seed), backend).clustering().cost() < true_cost);
+    }
+}
+
+fn clusters_of_very_unequal_size_all_get_centres(backend: Backend) {
+    // The first has most of the rows, and many have only one.
+    let mut points = Vec::new();
+    let mut true_cost = 0.0;
+    for rank in 1..=120 {
+        let blob = blobs((30_000.0 / f64::from(rank).powi(2)).max(1.0) as usize, 32, 1, 20.0, rank as u64);
+        points.extend(blob.points);
+        true_cost += blob.true_cost;
+    }
+    assert!(fitted(&points, 32, FitOptions::new(120), backend).clustering().cost() < true_cost);
+}
+
+fn values_at_the_limit_survive_momentum(backend: Backend) {
+    let mut random = Random(16);
+    let corner = |_| ([-0.999e15, 0.999e15][random.below(2)] * (1.0 - 0.3 * random.unit())) as f32;
+    let points: Vec<f32> = (0..3000 * 8).map(corner).collect();
+    for seed in 0..4 {
+        let found = fitted(&points, 8, FitOptions::new(200).seed(seed).restarts(1), backend);
+        assert!(found.clustering().centres().iter().all(|value| value.abs() <= 1e15));
     }
 }
 

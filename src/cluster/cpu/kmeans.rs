@@ -81,7 +81,9 @@ impl KmeansBackend for CpuKmeans {
     fn set_centres(&mut self, centres: Points<'_>) -> Result<()> {
         resize_for_overwrite(&mut self.centres, centres.values.len())?;
         self.centres.copy_from_slice(centres.values);
-        resize_for_overwrite(&mut self.means, centres.values.len())
+        resize_for_overwrite(&mut self.means, centres.values.len())?;
+        self.means.copy_from_slice(centres.values);
+        Ok(())
     }
 
     fn assign(&mut self, data: Dataset<'_>, mut found: Option<Nearest<'_>>, tracked: Tracked<'_>) -> Result<()> {

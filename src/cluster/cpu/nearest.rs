@@ -21,9 +21,8 @@ use crate::{
     },
 };
 
-/// With no more dimensions or centres than these, exact distances take less time than the screen.
-const MAX_UNSCREENED_DIM: usize = 8;
-const MAX_UNSCREENED_CENTRES: usize = 16;
+/// With one panel of centres, or with no more coordinates than this, exact distances take less time than the screen.
+const MAX_UNSCREENED_VALUES: usize = 256;
 /// The rows that meet a strip of centres while it is in the cache.
 const BATCH_ROWS: usize = 8 * GROUP_ROWS;
 /// The coordinates of a strip, which take a quarter of a megabyte.
@@ -46,7 +45,7 @@ pub(super) struct Searcher<'a> {
 
 impl<'a> Searcher<'a> {
     pub fn new(centres: Points<'a>, wanted: usize, workers: Polled) -> Result<Self> {
-        let is_screened = wanted > 1 || (centres.dim > MAX_UNSCREENED_DIM && centres.len() > MAX_UNSCREENED_CENTRES);
+        let is_screened = wanted > 1 || (centres.len() > LANES && centres.values.len() > MAX_UNSCREENED_VALUES);
         let quantised = is_screened.then(|| QuantisedCentres::new(centres, workers)).transpose()?;
         Ok(Self { centres, wanted, quantised, panels: OnceCell::new() })
     }

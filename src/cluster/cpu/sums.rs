@@ -159,7 +159,7 @@ vectorized! {
             Distance::Cosine => sum_of_squares(totals).sqrt(),
         };
         if weight_sum < fixed.min_weight_sum || divisor <= 0.0 {
-            mean.copy_from_slice(centre);
+            centre.copy_from_slice(mean);
             return Shift { weight: 0.0, squared_length: 0.0 };
         }
 

@@ -194,6 +194,7 @@ kernel_arguments!(MoveCentresArguments {
     momentum: f32,
     centres: DevicePointer<f32>,
     means: DevicePointer<f32>,
+    resting_places: DevicePointer<f32>,
     shifts: DevicePointer<Shift>,
 });
 
@@ -246,6 +247,7 @@ kernel_arguments!(PackOperandsArguments {
 
 kernel_arguments!(FindLeadersArguments {
     job: Comparison,
+    keeps_lanes_apart: u32,
     leaders: DevicePointer<Leaders>,
 });
 

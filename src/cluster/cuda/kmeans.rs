@@ -64,6 +64,8 @@ struct State {
 
     centres: Scratch<f32>,
     means: Scratch<f32>,
+    /// Whether an update step has followed the last centres that were set.
+    has_means: bool,
     shifts: Output<Shift>,
     sum_words: Scratch<u64>,
     /// The number of centres that the sums and the summed labels are valid for.
@@ -85,6 +87,7 @@ impl CudaKmeans {
             summed_labels: Scratch::default(),
             centres: Scratch::default(),
             means: Scratch::default(),
+            has_means: false,
             shifts: Output::new(),
             sum_words: Scratch::default(),
             summed_centres: None,
@@ -114,7 +117,7 @@ impl KmeansBackend for CudaKmeans {
         let spare_bytes = spare_bytes(&state.gpu)?.saturating_sub(2 * max_centres * row_bytes);
         self.is_resident = rows.len() <= self.rows.capacity(dim).max(spare_bytes / row_bytes);
         if !self.is_resident {
-            self.cut = Cut::within(spare_bytes, working_bytes, dim, 1);
+            self.cut = self.parts.cut(spare_bytes, working_bytes, dim, 1);
             state.reserve_rows(self.cut.part_rows.min(rows.len()), max_centres)?;
             return rows.check(workers);
         }
@@ -140,6 +143,7 @@ impl KmeansBackend for CudaKmeans {
     }
 
     fn set_centres(&mut self, centres: Points<'_>) -> Result<()> {
+        self.state.has_means = false;
         self.state.centres.upload(&self.state.gpu, centres.values).map(drop)
     }
 
@@ -176,6 +180,8 @@ impl KmeansBackend for CudaKmeans {
     fn move_centres(&mut self, momentum: f32, _: Polled) -> Result<&[Shift]> {
         let state = &mut self.state;
         let centres = state.centres();
+        let means = state.means.resize(&state.gpu, state.centres.len())?.pointer();
+        let had_means = std::mem::replace(&mut state.has_means, true);
         let arguments = MoveCentresArguments {
             sums: state.sums(),
             dim: state.dim as u32,
@@ -183,7 +189,8 @@ impl KmeansBackend for CudaKmeans {
             is_spherical: u32::from(state.distance == Distance::Cosine),
             momentum,
             centres: centres.values,
-            means: state.means.resize(&state.gpu, state.centres.len())?.pointer(),
+            means,
+            resting_places: if had_means { means } else { centres.values },
             shifts: state.shifts.resize(&state.gpu, centres.len)?,
         };
         // SAFETY: the last assignment step sized the sums for these centres, and the other arrays have just been.
@@ -213,7 +220,7 @@ impl KmeansBackend for CudaKmeans {
         let result_bytes = found.wanted * (size_of::<u32>() + size_of::<f32>());
         let working_bytes = result_bytes + Search::bytes_per_row(rows.dim(), found.wanted);
         let spare_bytes = spare_bytes(&gpu)?.saturating_sub(size_of_val(centres.values));
-        let cut = Cut::within(spare_bytes, working_bytes, rows.dim(), found.wanted);
+        let cut = self.parts.cut(spare_bytes, working_bytes, rows.dim(), found.wanted);
         self.parts.for_each(&gpu, rows, cut, tracked.workers, |part, first| {
             let len = part.vectors().len;
             state.search(part, Selection::of(DevicePointer::NULL, len), Some(found.slice(first, len)), tracked)

@@ -109,7 +109,7 @@ impl Search {
     /// About the working memory for each row of a search.
     pub fn bytes_per_row(dim: usize, wanted: usize) -> usize {
         const QUEUE_BYTES: usize = 4 * size_of::<u32>() + size_of::<f32>();
-        min_slices(dim, wanted) * size_of::<Leaders>() + QUEUE_BYTES + MASK_BYTES_PER_ROW
+        min_slices(dim, wanted) * leaders_per_slice(wanted) * size_of::<Leaders>() + QUEUE_BYTES + MASK_BYTES_PER_ROW
     }
 
     /// Takes the memory for searches of these sizes at once, since each allocation costs as much as a small search.
@@ -128,13 +128,16 @@ impl Search {
     pub fn run(&mut self, gpu: &Gpu, query: Query<'_>, tracked: Tracked<'_>) -> Result<()> {
         /// How many times faster a card screens than it compares exactly, at the least.
         const SCREEN_SPEED_UP: usize = 4;
+        /// Ranking the candidates for one more wanted centre takes as long as screening about this many.
+        const CENTRES_PER_WANTED: usize = 4096;
 
         let operands = query.rows.operands();
         if let Some(operands) = operands {
             self.centres.pack(gpu, query.centres, operands.origin)?;
         }
 
-        let row_work = query.centre_tiles() * TILE * operand_stride(query.centres.dim);
+        let centre_equivalents = query.centre_tiles() * TILE + (query.wanted - 1) * CENTRES_PER_WANTED;
+        let row_work = centre_equivalents * operand_stride(query.centres.dim);
         let batch_rows = (MAX_BATCH_WORK / row_work).next_multiple_of(TILE).clamp(TILE, MAX_BATCH_ROWS);
         let batch_rows = batch_rows.min(items_per_launch(row_work / SCREEN_SPEED_UP, TILE));
         gpu.launch_in_parts(query.len(), batch_rows, |range| {
@@ -156,13 +159,15 @@ impl Search {
         let bounds = ScoreBounds::new(OPERAND_ERROR, query.centres.dim);
         let queues = self.reset_queues(gpu, query.len())?;
         let job = self.comparison(gpu, query, rows, query.selection, bounds);
-        let leaders = self.leaders.resize(gpu, query.len() * job.slices as usize)?.pointer();
+        let slices = job.slices as usize * leaders_per_slice(query.wanted);
+        let leaders = self.leaders.resize(gpu, query.len() * slices)?.pointer();
+        let arguments = FindLeadersArguments { job, keeps_lanes_apart: u32::from(query.wanted > 1), leaders };
         // SAFETY: the rows and centres are packed, and there are leaders for each row in each slice.
-        unsafe { FIND_LEADERS.launch(gpu, screen_launch(gpu, &job), &FindLeadersArguments { job, leaders }) }?;
+        unsafe { FIND_LEADERS.launch(gpu, screen_launch(gpu, &job), &arguments) }?;
 
         let arguments = JudgeLeadersArguments {
             leaders,
-            slices: job.slices,
+            slices: slices as u32,
             selection: query.selection,
             row_scales: job.rows.scales,
             centre_scales: job.centres.scales,
@@ -280,10 +285,14 @@ impl Search {
     }
 }
 
-/// Each slice gives two leaders.
+/// The pairs of leaders that a row gets from each slice.
+fn leaders_per_slice(wanted: usize) -> usize {
+    if wanted > 1 { LANES_PER_ROW as usize } else { 1 }
+}
+
 fn min_slices(dim: usize, wanted: usize) -> usize {
     const MAX_SLICES_FOR_CACHE: usize = 16;
-    dim.div_ceil(DIMS_PER_SLICE).min(MAX_SLICES_FOR_CACHE).max(wanted.div_ceil(2))
+    dim.div_ceil(DIMS_PER_SLICE).min(MAX_SLICES_FOR_CACHE).max(wanted.div_ceil(2 * leaders_per_slice(wanted)))
 }
 
 fn screen_launch(gpu: &Gpu, job: &Comparison) -> Launch {

@@ -27,15 +27,17 @@ pub(super) struct Cut {
     pub wanted: usize,
 }
 
-impl Cut {
-    /// Parts of which two fit in `bytes`, if working on a row takes `working_bytes` beside the row itself.
-    pub fn within(bytes: usize, working_bytes: usize, dim: usize, wanted: usize) -> Self {
-        let bytes_per_row = 2 * DeviceRows::bytes_per_row(dim) + working_bytes;
-        Self { part_rows: (bytes.min(2 * MAX_PART_BYTES) / bytes_per_row).max(MIN_PART_ROWS), wanted }
-    }
-}
-
 impl Parts {
+    /// Parts of which two fit in `free_bytes`, if working on a row takes `working_bytes` beside the row itself.
+    pub fn cut(&self, free_bytes: usize, working_bytes: usize, dim: usize, wanted: usize) -> Cut {
+        let row_bytes = 2 * DeviceRows::bytes_per_row(dim);
+        let fitting_rows = free_bytes.min(2 * MAX_PART_BYTES) / (row_bytes + working_bytes);
+        // What earlier parts took is not free, but serves again. With one centre wanted, so does their working memory.
+        let held_rows = self.current.capacity(dim).min(self.next.capacity(dim));
+        let held_rows = if wanted == 1 { held_rows } else { held_rows.min(free_bytes / working_bytes) };
+        Cut { part_rows: fitting_rows.max(held_rows).max(MIN_PART_ROWS), wanted }
+    }
+
     /// The part that was last worked on.
     pub fn latest(&self) -> &DeviceRows {
         &self.current

@@ -54,8 +54,8 @@ impl<'a> FitOptions<'a> {
         Self { max_iterations, ..self }
     }
 
-    /// Stops when moving the centres to their means would save no more than this share of the cost. With 0 it goes on
-    /// until no centre moves. The default is 0.0004 or less.
+    /// Stops when moving the centres to their means would save no more than this share of the cost. With 0, only a
+    /// fixed point or the maximum of iterations stops it. The default is 0.0004 or less.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance: Some(tolerance), ..self }
     }

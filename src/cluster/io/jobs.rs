@@ -25,15 +25,19 @@ pub struct Found {
 
 enum FoundBy {
     Fit(Fit),
-    Summary(Clustering),
+    Summary { clustering: Clustering, half_life: u64 },
 }
 
 impl Found {
     pub fn clustering(&self) -> &Clustering {
         match &self.result {
             FoundBy::Fit(fit) => fit.clustering(),
-            FoundBy::Summary(clustering) => clustering,
+            FoundBy::Summary { clustering, .. } => clustering,
         }
+    }
+
+    pub fn forgets(&self) -> bool {
+        matches!(self.result, FoundBy::Summary { half_life: 1.., .. })
     }
 
     pub fn distance(&self) -> Distance {
@@ -49,7 +53,7 @@ impl Found {
     ) -> Result<()> {
         match &self.result {
             FoundBy::Fit(fit) => visit(rows, fit.labels()),
-            FoundBy::Summary(clustering) => {
+            FoundBy::Summary { clustering, .. } => {
                 let centres = Rows::new(clustering.centres(), clustering.dim())?;
                 find_nearest(rows, centres, self.distance, 1, run, |rows, found| visit(rows, found.labels()))
             }
@@ -87,7 +91,8 @@ fn summarise_and_refine(rows: Rows<'_>, options: &FitOptions<'_>, run: &Run<'_>)
 
 /// The centres of all rows that `clusterer` has had.
 pub fn summarised(clusterer: &mut Clusterer, run: &Run<'_>) -> Result<Found> {
-    Ok(Found { result: FoundBy::Summary(clusterer.clustering(run)?.clone()), distance: clusterer.options().distance })
+    let Options { distance, half_life, .. } = *clusterer.options();
+    Ok(Found { result: FoundBy::Summary { clustering: clusterer.clustering(run)?.clone(), half_life }, distance })
 }
 
 /// Gives `visit` the `count` nearest centres of `rows`, in batches. It is called at least once.

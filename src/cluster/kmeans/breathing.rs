@@ -15,8 +15,9 @@ use crate::{
 const SPLIT_OFFSET: f32 = 1.0 / 8.0;
 const ITERATIONS_PER_CYCLE: usize = 4;
 const MAX_EXPLORING_CYCLES: usize = 16;
-/// A cycle that saves less than this share of the cost is the last that explores, or makes polishing shallower.
+/// A cycle that saves less than this share of the cost is the last of its kind, or makes polishing shallower.
 const MIN_EXPLORING_SAVING: f64 = 0.03;
+const MIN_OUTLIER_SAVING: f64 = 0.005;
 const MIN_POLISHING_SAVING: f64 = 1e-4;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +82,11 @@ impl Solver<'_> {
             if trial.cost_at_means() >= partition.cost_at_means() * (1.0 - self.plan.tolerance) {
                 break;
             }
+            let is_last = trial.cost_at_means() >= partition.cost_at_means() * (1.0 - MIN_OUTLIER_SAVING);
             best = self.converge(trial, 0)?;
+            if is_last {
+                break;
+            }
         }
         Ok(best)
     }

@@ -32,8 +32,9 @@ pub(super) use sums::word_count;
 use super::{backend::KmeansBackend, cuda::FixedPoint, progress::Tracked, rows::Dataset};
 use crate::{Result, runtime::memory};
 
-/// A row is an outlier if its squared distance is this many times the greatest in the last sample.
-const OUTLIER_RATIO: f32 = 2.0;
+/// A row is an outlier if its squared distance is this many times the mean, or the greatest in the last sample.
+const OUTLIER_RATIO_TO_MEAN: f64 = 5.0;
+const OUTLIER_RATIO_TO_SAMPLE: f32 = 2.0;
 
 /// The best partition found, with no empty cluster. It has fewer than k only if there are fewer distinct rows.
 pub(crate) struct Solution {
@@ -107,9 +108,10 @@ impl Search<'_, '_> {
             centres = partition.means;
         }
 
+        let total_weight = data.total_weight();
         let mut solver = self.solver(data)?;
         let mut solution = match &last_sample {
-            Some(sample) => solver.descend(centres, sample.mean_cost * data.total_weight())?,
+            Some(sample) => solver.descend(centres, sample.mean_cost * total_weight)?,
             None => {
                 let partition = solver.fill(centres)?;
                 let partition = solver.breathe(partition, Breathing::Exploring)?;
@@ -117,9 +119,10 @@ impl Search<'_, '_> {
             }
         };
 
-        if let Some(sample) = last_sample {
-            solution = solver.serve_outliers(solution, OUTLIER_RATIO * sample.max_distance)?;
-        }
+        let far_beyond_mean = (OUTLIER_RATIO_TO_MEAN * solution.partition.cost / total_weight) as f32;
+        let far_beyond_sample =
+            last_sample.map_or(f32::INFINITY, |sample| OUTLIER_RATIO_TO_SAMPLE * sample.max_distance);
+        solution = solver.serve_outliers(solution, far_beyond_mean.min(far_beyond_sample))?;
         solution.partition = solver.breathe(solution.partition, Breathing::Polishing)?;
         Ok(solution)
     }

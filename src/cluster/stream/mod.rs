@@ -195,13 +195,18 @@ impl Clusterer {
     /// Adds the rows of a [saved](Self::save) clusterer, numbered as if they had been pushed now.
     pub fn merge(&mut self, saved: &[u8], run: &Run<'_>) -> Result<()> {
         let other = saved::decode(saved)?;
-        let Options { dim, distance, .. } = *self.options();
-        let Options { dim: other_dim, distance: other_distance, .. } = other.options;
+        let Options { dim, distance, half_life, .. } = *self.options();
+        let Options { dim: other_dim, distance: other_distance, half_life: other_half_life, .. } = other.options;
         ensure!(other_dim == dim, InvalidArgument, "the other summary has {other_dim} dimensions, and this one {dim}");
         ensure!(
             other_distance == distance,
             InvalidArgument,
             "the other summary is for the {other_distance} distance, and this one for the {distance}"
+        );
+        ensure!(
+            other_half_life == half_life,
+            InvalidArgument,
+            "the other summary has the half-life {other_half_life}, and this one {half_life}"
         );
         ensure!(other.rows + self.rows() <= saved::MAX_ROWS, Limit, "the summaries have more than 2^62 rows together");
 

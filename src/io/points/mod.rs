@@ -29,6 +29,8 @@ pub enum FirstRow {
     /// A header or a point, whichever it looks like.
     Guess,
     Header,
+    /// A point unless it holds names. For our own files, whose first point may be 0, 1, 2.
+    HeaderIfNamed,
 }
 
 pub struct PointReader {

@@ -23,7 +23,8 @@ impl TablePoints {
         ensure!(is_coordinate.contains(&true), InvalidData, "no column holds numbers");
 
         let is_plainly_a_header = first_row == FirstRow::Header || sample.first_row_names_columns(&is_coordinate);
-        let is_numbered_header = !is_plainly_a_header && sample.first_row_numbers_columns(&is_coordinate);
+        let is_numbered_header =
+            first_row == FirstRow::Guess && !is_plainly_a_header && sample.first_row_numbers_columns(&is_coordinate);
         if is_numbered_header {
             notes.push("the first line only numbers the columns, so it is taken as a header".to_owned());
         }

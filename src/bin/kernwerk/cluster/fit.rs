@@ -129,7 +129,8 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
     }
     let clustering = found.clustering();
     if clustering.k() < k_min {
-        invocation.note(format_args!("there are only {} distinct points", clustering.k()));
+        let which = if found.forgets() { " that are not forgotten" } else { "" };
+        invocation.note(format_args!("there are only {} distinct points{which}", clustering.k()));
     }
     stats.write(|| outputs.finish(clustering))?;
     invocation.report(|out| describe(out, clustering, rows))

@@ -56,7 +56,7 @@ impl PointFlags {
     /// Reads a file of centres, to which `--dim` and `--header` do not apply.
     fn read_centres(&self, path: &Path, invocation: &Invocation<'_>) -> Result<KeptPoints> {
         let count_as_read = |time| invocation.stats.add_read(time);
-        let mut input = open(path, None, FirstRow::Guess, &count_as_read, invocation)?;
+        let mut input = open(path, None, FirstRow::HeaderIfNamed, &count_as_read, invocation)?;
         jobs::read_centres(&mut input, self.distance().unwrap_or_default(), &invocation.run)
     }
 }
