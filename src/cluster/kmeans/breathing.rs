@@ -1,6 +1,8 @@
 //! Fritzke's breathing k-means: add centres where the cost is greatest, iterate, and take away as many again.
 
-use super::{Partition, Solution, lloyd::Solver, merging::merge_down, partition::fold_by_label};
+use super::{
+    Partition, Solution, lloyd::Solver, merging::merge_down, partition::fold_by_label, plan::MAX_EXPLORING_CYCLES,
+};
 use crate::{
     Result,
     cluster::{
@@ -14,7 +16,6 @@ use crate::{
 /// itself would be farther from all other rows than the old one is.
 const SPLIT_OFFSET: f32 = 1.0 / 8.0;
 const ITERATIONS_PER_CYCLE: usize = 4;
-const MAX_EXPLORING_CYCLES: usize = 16;
 /// A cycle that saves less than this share of the cost is the last of its kind, or makes polishing shallower.
 const MIN_EXPLORING_SAVING: f64 = 0.03;
 const MIN_OUTLIER_SAVING: f64 = 0.005;
@@ -32,7 +33,7 @@ impl Solver<'_> {
     /// Runs cycles from `best`, and returns the best partition that it met.
     pub fn breathe(&mut self, mut best: Partition, breathing: Breathing) -> Result<Partition> {
         let (max_cycles, min_saving) = match breathing {
-            Breathing::Exploring => (MAX_EXPLORING_CYCLES, MIN_EXPLORING_SAVING),
+            Breathing::Exploring => (self.plan.max_exploring_cycles, MIN_EXPLORING_SAVING),
             Breathing::Polishing => (self.plan.polishing_cycles, MIN_POLISHING_SAVING),
         };
         let mut depth = self.depth;
@@ -98,8 +99,7 @@ impl Solver<'_> {
         centres.extend_from_slice(added);
 
         let iterated = self.iterate(&centres, iterations, 0.0)?;
-        let means = Points::new(&iterated.means, self.dim());
-        let mut merged = merge_down(self.backend, means, &iterated.weights, self.plan.k, self.tracked)?;
+        let mut merged = merge_down(self.backend, iterated.means, iterated.weights, self.plan.k, self.tracked)?;
         self.project(&mut merged);
         self.fill(merged)
     }

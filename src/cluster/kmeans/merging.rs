@@ -30,24 +30,26 @@ struct Edge {
 /// The means of at most `k` clusters, made by merging those at `means` with these `weights`.
 pub(super) fn merge_down(
     backend: &mut dyn KmeansBackend,
-    means: Points<'_>,
-    weights: &[f64],
+    means: Vec<f32>,
+    weights: Vec<f64>,
     k: usize,
     tracked: Tracked<'_>,
 ) -> Result<Vec<f32>> {
-    let wanted = NEIGHBOURS.min(means.len());
-    let mut labels = memory::zeroed(means.len() * wanted)?;
-    let mut distances = memory::zeroed(means.len() * wanted)?;
+    let mut clusters = Clusters::new(means, weights)?;
+    let means = Points::new(&clusters.means, clusters.dim);
+    let count = means.len();
+    let wanted = NEIGHBOURS.min(count);
+    let mut labels = memory::zeroed(count * wanted)?;
+    let mut distances = memory::zeroed(count * wanted)?;
     let found = Nearest { wanted, labels: &mut labels, distances: &mut distances };
     backend.find_nearest(Rows::of(means), means, found, tracked)?;
 
-    let mut clusters = Clusters::new(means, weights)?;
     let pairs = labels.iter().zip(&distances).enumerate();
     let edges =
         pairs.map(|(index, (&other, &distance))| clusters.edge([(index / wanted) as u32, other], distance.into()));
-    let mut edges = BinaryHeap::from(memory::collect(edges.map(Reverse))?);
+    let mut edges = BinaryHeap::from(memory::collect(edges.filter(|edge| edge.ends[0] != edge.ends[1]).map(Reverse))?);
 
-    while means.len() - clusters.merges as usize > k
+    while count - clusters.merges as usize > k
         && let Some(Reverse(edge)) = edges.pop()
     {
         let ends = edge.ends.map(|end| clusters.survivor_of(end));
@@ -76,15 +78,10 @@ struct Clusters {
 }
 
 impl Clusters {
-    fn new(means: Points<'_>, weights: &[f64]) -> Result<Self> {
-        Ok(Self {
-            means: memory::copied(means.values)?,
-            dim: means.dim,
-            weights: memory::copied(weights)?,
-            parents: memory::collect(0..means.len() as u32)?,
-            changed_at: memory::zeroed(means.len())?,
-            merges: 0,
-        })
+    fn new(means: Vec<f32>, weights: Vec<f64>) -> Result<Self> {
+        let count = weights.len();
+        let parents = memory::collect(0..count as u32)?;
+        Ok(Self { dim: means.len() / count, means, weights, parents, changed_at: memory::zeroed(count)?, merges: 0 })
     }
 
     fn survivor_of(&self, mut cluster: u32) -> u32 {

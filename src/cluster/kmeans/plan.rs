@@ -7,6 +7,7 @@ const SPARE_WORK: f64 = (1_u64 << 31) as f64;
 const DEFAULT_TOLERANCE: f64 = 4e-4;
 const DEFAULT_MAX_ITERATIONS: usize = 100;
 const MAX_DEFAULT_RUNS: usize = 8;
+pub(super) const MAX_EXPLORING_CYCLES: usize = 16;
 const MAX_POLISHING_CYCLES: usize = 12;
 
 /// The passes that usually go into breathing on one set of rows, into converging, and into a polishing cycle.
@@ -33,6 +34,7 @@ pub(crate) struct Plan<'a> {
     pub tolerance: f64,
     /// Maximum number of centres that a cycle of breathing adds.
     pub(super) depth: usize,
+    pub(super) max_exploring_cycles: usize,
     pub polishing_cycles: usize,
     /// Whether the centres end in the order of their nearest rows, which takes another pass.
     pub sorts_centres: bool,
@@ -52,8 +54,12 @@ impl<'a> Plan<'a> {
         let k = if matches!(start, Start::Given(_)) { k } else { k.min(rows) };
         let spare_passes = spare_work / search_work(rows, k, dim);
         let affordable = |passes: f64| (spare_passes / passes) as usize;
+        let sample_sizes = if matches!(start, Start::Seeded) { sample_sizes(rows, k) } else { Vec::new() };
+        // With too few rows for each centre to sample them, a cycle takes as long as all the rest.
+        let explores_once = sample_sizes.is_empty() && spare_passes < 1.0;
         Self {
             k,
+            max_exploring_cycles: if explores_once { 1 } else { MAX_EXPLORING_CYCLES },
             start,
             runs: affordable(4.0 * PASSES_PER_POLISH).clamp(1, MAX_DEFAULT_RUNS),
             max_iterations: DEFAULT_MAX_ITERATIONS,
@@ -61,7 +67,7 @@ impl<'a> Plan<'a> {
             depth: if k == 1 || matches!(start, Start::Given(_)) { 0 } else { k.div_ceil(2) },
             polishing_cycles: affordable(PASSES_PER_POLISH).min(MAX_POLISHING_CYCLES),
             sorts_centres: spare_passes >= PASSES_PER_DESCENT,
-            sample_sizes: if matches!(start, Start::Seeded) { sample_sizes(rows, k) } else { Vec::new() },
+            sample_sizes,
             rows,
             dim,
         }
@@ -70,14 +76,19 @@ impl<'a> Plan<'a> {
     /// The defaults for the cells of a summary. Passes over those are cheap, and deeper breaths save more.
     pub fn for_cells(cells: usize, dim: usize, k: usize, start: Start<'a>) -> Self {
         let plan = Self::with_spare_work(SPARE_WORK / 2.0, cells, dim, k, start);
-        Self { depth: plan.k.saturating_sub(1), sorts_centres: false, ..plan }
+        Self {
+            depth: plan.k.saturating_sub(1),
+            max_exploring_cycles: MAX_EXPLORING_CYCLES,
+            sorts_centres: false,
+            ..plan
+        }
     }
 
     /// The same with few extras, for clusters that only guide other work.
     pub fn rough(self) -> Self {
         const MAX_ITERATIONS_IF_LARGE: usize = 3;
         const MAX_ITERATIONS_IF_SMALL: usize = 20;
-        let is_small = self.polishing_cycles > 0;
+        let is_small = self.polishing_cycles == MAX_POLISHING_CYCLES;
         let max_iterations = if is_small { MAX_ITERATIONS_IF_SMALL } else { MAX_ITERATIONS_IF_LARGE };
         Self { runs: 1, max_iterations, polishing_cycles: usize::from(is_small), ..self }
     }

@@ -12,7 +12,7 @@ use crate::{
         points::Points,
         progress::Tracked,
     },
-    runtime::Polled,
+    runtime::{Polled, memory},
 };
 
 /// A block gets another round of new cells whenever the last one halved the cost, up to this many.
@@ -60,7 +60,7 @@ fn start_new_cells(
         }
         workers.poll()?;
         let assigned = backend.assignments()?;
-        let row_costs = RowCosts::new(block, assigned.distances);
+        let row_costs = RowCosts::new(block, assigned.distances, workers)?;
         let cost = summary_scatter + row_costs.total();
         if cost == 0.0 || cost > max_cost {
             break;
@@ -100,11 +100,16 @@ struct RowCosts<'a> {
 impl<'a> RowCosts<'a> {
     const CHUNK_ROWS: usize = 16;
 
-    fn new(block: Block<'a>, distances: &'a [f32]) -> Self {
-        let mut costs = Self { block, distances, chunk_costs: Vec::new() };
-        let chunks = 0..distances.len().div_ceil(Self::CHUNK_ROWS);
-        costs.chunk_costs = chunks.map(|chunk| costs.rows_of(chunk).map(|row| costs.of(row)).sum()).collect();
-        costs
+    fn new(block: Block<'a>, distances: &'a [f32], workers: Polled) -> Result<Self> {
+        const CHUNKS_PER_TASK: usize = 2048;
+        let costs = Self { block, distances, chunk_costs: Vec::new() };
+        let mut chunk_costs = memory::zeroed(distances.len().div_ceil(Self::CHUNK_ROWS))?;
+        workers.for_each_chunk(&mut chunk_costs, CHUNKS_PER_TASK, |first, chunk_costs| {
+            for (cost, chunk) in chunk_costs.iter_mut().zip(first..) {
+                *cost = costs.rows_of(chunk).map(|row| costs.of(row)).sum();
+            }
+        })?;
+        Ok(Self { chunk_costs, ..costs })
     }
 
     #[inline(always)]
