@@ -24,7 +24,7 @@ def cards_with_code(binary):
 kernwerk, library = sys.argv[1:]
 variants = [path.name.split(".")[:2] for path in Path(__file__).parents[2].glob("kernels/ptx/*.ptx")]
 expected = {
-    card: len({module for module, oldest in variants if int(oldest[2:]) <= card})
+    card: len({module for module, oldest in variants if int(oldest[2:].removesuffix("a")) <= card})
     for card in [75, 80, 86, 89, 90, 100, 120]
 }
 found = Counter(cards_with_code(Path(library).read_bytes()))
