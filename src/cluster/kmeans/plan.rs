@@ -73,7 +73,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The defaults for the cells of a summary. Passes over those are cheap, and deeper breaths save more.
+    /// The defaults for the cells of a summary. A pass over those costs little beside one over the stream, so it
+    /// breathes deeper and for as long as that saves much.
     pub fn for_cells(cells: usize, dim: usize, k: usize, start: Start<'a>) -> Self {
         let plan = Self::with_spare_work(SPARE_WORK / 2.0, cells, dim, k, start);
         Self {
