@@ -7,7 +7,7 @@ use crate::{
     runtime::{Gpu, Polled},
 };
 
-/// No work overlaps the upload of the first part, so parts are no larger than this.
+/// Larger parts would only delay the first.
 const MAX_PART_BYTES: usize = 384 << 20;
 const MIN_PART_ROWS: usize = 128;
 
