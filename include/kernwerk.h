@@ -174,6 +174,31 @@
 #define KW_SVM_ONE_AGAINST_REST 1
 
 /**
+ * Loss: an error costs its distance from the margin or the tube, as in LIBSVM.
+ */
+#define KW_SVM_HINGE 0
+
+/**
+ * Loss: an error costs the square of that distance, as by default in LIBLINEAR.
+ */
+#define KW_SVM_SQUARED_HINGE 1
+
+/**
+ * Bias: the constant term costs nothing, as in LIBSVM.
+ */
+#define KW_SVM_BIAS_FREE 0
+
+/**
+ * Bias: it is the weight of a constant feature, as with LIBLINEAR's -B.
+ */
+#define KW_SVM_BIAS_REGULARISED 1
+
+/**
+ * Bias: it is 0, as by default in LIBLINEAR.
+ */
+#define KW_SVM_BIAS_ABSENT 2
+
+/**
  * The outcome of a call. Later releases may add kinds of failure.
  */
 typedef enum kw_status {
@@ -1066,14 +1091,29 @@ typedef struct kw_svm_params {
    */
   uint64_t cache_bytes;
   /**
-   * Approximate limit on the iterations of each dual problem. Reaching it gives a warning. With 0, a generous
-   * limit applies.
+   * Approximate limit on the iterations of each dual problem; the linear solver counts passes. Reaching it
+   * gives a warning. With 0, a generous limit applies.
    */
   uint64_t max_iterations;
   /**
    * Seed of the folds of cross-validation and of probability estimates. 1 gives LIBSVM's folds on Linux.
    */
   uint64_t seed;
+  /**
+   * How the cost of an error grows with its size. The squared hinge needs the linear kernel, and C-SVC or
+   * epsilon-SVR. It is KW_SVM_HINGE or KW_SVM_SQUARED_HINGE.
+   */
+  int32_t loss;
+  /**
+   * How the constant term is fitted. All but a free one need the linear kernel, and C-SVC or epsilon-SVR. It
+   * is KW_SVM_BIAS_FREE, KW_SVM_BIAS_REGULARISED or KW_SVM_BIAS_ABSENT.
+   */
+  int32_t bias;
+  /**
+   * The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
+   * finite and above 0.
+   */
+  double bias_scale;
 } kw_svm_params;
 
 /**
@@ -1829,6 +1869,15 @@ enum kw_status kw_svm_model_describe(const struct kw_svm_model *model, struct kw
  * `model`.
  */
 enum kw_status kw_svm_model_vectors(const struct kw_svm_model *model, struct kw_svm_rows *vectors);
+
+/**
+ * Points `weights`, whose size the caller has set, at the weights of a model with the linear kernel: a sparse f64 row
+ * for each decision function, whose value is the dot product with that row, less rho. The first call computes them, and
+ * they live as long as `model`.
+ */
+enum kw_status kw_svm_model_weights(const struct kw_svm_model *model,
+                                    const struct kw_run *run,
+                                    struct kw_svm_rows *weights);
 
 /**
  * Releases a model. Its evaluators go on working.

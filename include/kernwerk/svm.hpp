@@ -8,6 +8,19 @@
 
 namespace kernwerk::svm {
 
+/// How the cost of an error grows with its size. kernwerk.h describes each.
+enum class loss_type : std::int32_t {
+    hinge = KW_SVM_HINGE,
+    squared_hinge = KW_SVM_SQUARED_HINGE,
+};
+
+/// How the constant term of a decision function is fitted. kernwerk.h describes each.
+enum class bias_type : std::int32_t {
+    free = KW_SVM_BIAS_FREE,
+    regularised = KW_SVM_BIAS_REGULARISED,
+    absent = KW_SVM_BIAS_ABSENT,
+};
+
 /// How to train. The defaults are LIBSVM's.
 struct params {
     // [[[cog cpp.fields(SVM.only("task")) ]]]
@@ -37,11 +50,19 @@ struct params {
     // [[[cog cpp.fields(SVM.span("cache_bytes")) ]]]
     /// Maximum size of the GPU's kernel cache. The CPU keeps no such cache. With 0, the free memory decides.
     std::uint64_t cache_bytes = 0;
-    /// Approximate limit on the iterations of each dual problem. Reaching it gives a warning. With 0, a generous
-    /// limit applies.
+    /// Approximate limit on the iterations of each dual problem; the linear solver counts passes. Reaching it
+    /// gives a warning. With 0, a generous limit applies.
     std::uint64_t max_iterations = 0;
     /// Seed of the folds of cross-validation and of probability estimates. 1 gives LIBSVM's folds on Linux.
     std::uint64_t seed = 1;
+    /// How the cost of an error grows with its size. The squared hinge needs the linear kernel, and C-SVC or
+    /// epsilon-SVR.
+    loss_type loss = loss_type::hinge;
+    /// How the constant term is fitted. All but a free one need the linear kernel, and C-SVC or epsilon-SVR.
+    bias_type bias = bias_type::free;
+    /// The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
+    /// finite and above 0.
+    double bias_scale = 1;
     // [[[end]]]
 };
 
@@ -108,6 +129,9 @@ public:
         fields_.cache_bytes = given.cache_bytes;
         fields_.max_iterations = given.max_iterations;
         fields_.seed = given.seed;
+        fields_.loss = static_cast<std::int32_t>(given.loss);
+        fields_.bias = static_cast<std::int32_t>(given.bias);
+        fields_.bias_scale = given.bias_scale;
         // [[[end]]]
         fields_.kernel = static_cast<std::int32_t>(given.kernel.type);
         fields_.degree = given.kernel.degree;

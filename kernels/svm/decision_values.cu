@@ -83,3 +83,97 @@ extern "C" __global__ void decision_values(KernelTable table, FunctionsView func
         out[(first_query + threadIdx.x) * functions.count + blockIdx.x] = total;
     }
 }
+
+// ---- Many small classes: a function has too few terms for a block.
+
+/// The number of functions that a block of `short_decision_values` owns.
+constexpr u32 SHORT_FUNCTIONS = 8;
+
+// The sum of a range for this lane's query, from a table in f32. Each lane splits one coefficient into two f32 for all,
+// and the sum is compensated. That costs less than f64, which most cards are slow at.
+__device__ inline double sum_in_f32(const float* values, u64 stride, const double* coefficients, u32 count) {
+    float sum = 0;
+    float error = 0;
+#pragma unroll 1
+    for (u32 first = 0; first < count; first += WARP) {
+        const double own = coefficients[min(first + threadIdx.x % WARP, count - 1)];
+        const float own_high = own;
+        const float own_low = own - own_high;
+        const u32 terms = min(WARP, count - first);
+#pragma unroll 4
+        for (u32 term = 0; term < terms; ++term) {
+            const float value = values[(first + term) * stride];
+            const float high = __shfl_sync(ALL_LANES, own_high, term);
+            const float before = sum;
+            sum = fmaf(high, value, before);
+            error += fmaf(__shfl_sync(ALL_LANES, own_low, term), value, fmaf(high, value, before - sum));
+        }
+    }
+    return double(sum) + error;
+}
+
+// Like `decision_values`, for a table whose queries lie side by side. A warp owns one function and WARP queries, and a
+// thread one of those. Grid: (groups of functions, groups of queries).
+extern "C" __global__ void short_decision_values(KernelTable table, FunctionsView functions, double* out) {
+    const u64 function = u64(blockIdx.x) * SHORT_FUNCTIONS + threadIdx.x / WARP;
+    const u32 query = blockIdx.y * WARP + threadIdx.x % WARP;
+    if (function >= functions.count) return;
+
+    double total = 0;
+#pragma unroll 1
+    for (u32 part = 0; part < RANGES_PER_FUNCTION; ++part) {
+        const VectorRange range = functions.ranges[RANGES_PER_FUNCTION * function + part];
+        const double* coefficients = functions.coefficients + range.first_coefficient;
+        if (table.precision == Precision::F32) {
+            const u64 first = range.first_vector * table.vector_stride + min(query, table.query_count - 1);
+            total += sum_in_f32(static_cast<const float*>(table.values) + first, table.vector_stride, coefficients, range.count);
+            continue;
+        }
+#pragma unroll 4
+        for (u32 term = 0; term < range.count; ++term) total += coefficients[term] * table.at(query, range.first_vector + term);
+    }
+    if (query < table.query_count) out[query * functions.count + function] = total;
+}
+
+// ---- The vote of one class against one.
+
+/// The maximum block size of `count_votes`.
+constexpr u32 MAX_VOTE_THREADS = 1024;
+constexpr u32 NO_WINNER = 0xffffffffu;
+
+// Writes the first class with the most votes, or NO_WINNER if a sum is not finite. `votes` has a zero for each query
+// and class. A block owns a query, a warp the pairs of every (blockDim.x / WARP)-th class with later ones, and a thread
+// every WARP-th of those.
+extern "C" __global__ void __launch_bounds__(MAX_VOTE_THREADS)
+    count_votes(const double* sums, const double* rho, u32 classes, u32* votes, u32* winners) {
+    __shared__ u64 best;
+    if (threadIdx.x == 0) best = 0;
+    sums += blockIdx.x * (u64(classes) * (classes - 1) / 2);
+    votes += u64(blockIdx.x) * classes;
+
+    bool is_finite = true;
+#pragma unroll 1
+    for (u32 positive = threadIdx.x / WARP; positive < classes; positive += blockDim.x / WARP) {
+        const u64 first_pair = u64(positive) * (2 * classes - positive - 1) / 2;
+        u32 wins = 0;
+#pragma unroll 4
+        for (u32 negative = positive + 1 + threadIdx.x % WARP; negative < classes; negative += WARP) {
+            const u64 pair = first_pair + negative - positive - 1;
+            is_finite = is_finite && isfinite(sums[pair]);
+            if (sums[pair] > rho[pair]) {
+                ++wins;
+            } else {
+                atomicAdd(votes + negative, 1);
+            }
+        }
+        if (wins > 0) atomicAdd(votes + positive, wins);
+    }
+    const bool overflows = __syncthreads_or(!is_finite);
+
+    // The maximum of these keys has the most votes and, of equals, the first class.
+    u64 key = 0;
+    for (u32 own = threadIdx.x; own < classes; own += blockDim.x) key = max(key, u64(votes[own]) << 32 | ~own);
+    atomicMax(&best, key);
+    __syncthreads();
+    if (threadIdx.x == 0) winners[blockIdx.x] = overflows ? NO_WINNER : ~u32(best);
+}

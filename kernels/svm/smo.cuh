@@ -2,7 +2,7 @@
 //
 // Its time is the latency of a step: two barriers and two kernel rows. The gradient is f32 here, relative to the
 // centre, and the gradient job works out the true one afterwards. The alphas stay f64, so that the bounds and the
-// equality constraint hold exactly.
+// equality constraint hold exactly. Only one thread updates them: on most cards, f64 in every warp would double a step.
 #pragma once
 #include "batch.cuh"
 #include "intrinsics.cuh"
@@ -10,6 +10,12 @@
 
 /// The number of slots of the working set that a thread of `solve_subproblem` owns: one 16-byte load of a kernel row.
 constexpr u32 THREAD_SLOTS = 4;
+/// The dynamic shared memory of `solve_subproblem`. A small working set takes little, so that many run at once.
+constexpr u32 SHARED_BYTES_PER_SLOT = 3 * 8 + 5 * 4;
+/// A working set that is a whole problem takes at most this many steps for each slot in one launch.
+constexpr u32 MAX_STEPS_PER_SLOT = 48;
+/// Any other takes at most this many in all.
+constexpr u32 MAX_SUBPROBLEM_STEPS = 4 * MAX_WORKING_SET_SIZE;
 
 namespace {
 
@@ -29,9 +35,7 @@ constexpr float TAU = 1e-12f;
 
 // Solving a subproblem closely is wasted while the other variables are far off. But if the working set is the whole
 // problem, only f32 limits how far an outer iteration can go.
-constexpr double WHOLE_PROBLEM_TOLERANCE_RATIO = 1e-3;
-constexpr u32 MAX_WHOLE_PROBLEM_STEPS = 50000;
-constexpr u32 MAX_SUBPROBLEM_STEPS = 4 * MAX_WORKING_SET_SIZE;
+constexpr double WHOLE_PROBLEM_TOLERANCE_RATIO = 1e-4;
 
 // A value for each of a thread's slots.
 struct alignas(16) ThreadValues {
@@ -64,6 +68,10 @@ __device__ u32 bit_of(u32 slot) { return slot / THREAD_SLOTS == threadIdx.x ? 1 
 // K_ii + K_jj - 2 K_ij
 __device__ float curvature(float k_ii, float k_jj, float k_ij) { return fmaxf((k_ii - k_ij) + (k_jj - k_ij), TAU); }
 
+__device__ float2 rooms_of(double signed_alpha, double lower, double upper) {
+    return {float(upper - signed_alpha), float(signed_alpha - lower)};
+}
+
 // What a thread keeps in registers about its slots.
 struct OwnSlots {
     u32 variables[THREAD_SLOTS];
@@ -76,22 +84,26 @@ struct OwnSlots {
 // Runs SMO on each problem's working set.
 // A block owns one problem's working set, and a thread THREAD_SLOTS consecutive slots of it.
 // The block has a thread for every THREAD_SLOTS values in the stride of the working set's kernel matrix.
-extern "C" __global__ void __launch_bounds__(MAX_SMO_THREADS) solve_subproblem(BatchView batch) {
+extern "C" __global__ void __launch_bounds__(MAX_SMO_THREADS) solve_subproblem(BatchView batch, u32 first_problem) {
     // For each slot.
-    __shared__ double signed_alphas[MAX_WORKING_SET_SIZE];
-    __shared__ double upper_bounds[MAX_WORKING_SET_SIZE];
-    __shared__ double lower_bounds[MAX_WORKING_SET_SIZE];
-    __shared__ float diagonal[MAX_WORKING_SET_SIZE];
-    __shared__ ThreadValues up_gradients[MAX_SMO_THREADS];
+    const u32 slots = blockDim.x * THREAD_SLOTS;
+    double* const signed_alphas = reinterpret_cast<double*>(dynamic_shared());
+    double* const upper_bounds = signed_alphas + slots;
+    double* const lower_bounds = upper_bounds + slots;
+    // How far the signed alpha can rise (x) and fall (y).
+    float2* const rooms = reinterpret_cast<float2*>(lower_bounds + slots);
+    float* const diagonal = reinterpret_cast<float*>(rooms + slots);
+    ThreadValues* const up_gradients = reinterpret_cast<ThreadValues*>(diagonal + slots);
     // The step that each slot would take with i if there were no bounds.
-    __shared__ ThreadValues unclipped_steps[MAX_SMO_THREADS];
+    ThreadValues* const unclipped_steps = up_gradients + blockDim.x;
     __shared__ BlockArgMax best_i;
     __shared__ BlockArgMax best_j;
 
-    const ProblemState problem = batch.problems[blockIdx.x];
+    const u32 problem_index = first_problem + blockIdx.x;
+    const ProblemState problem = batch.problems[problem_index];
     if (problem.stage != Stage::SOLVING || problem.selected_count == 0) return;
-    const u64 first_slot = u64(blockIdx.x) * batch.working_set_size;
-    const float4* kernel_matrix = static_cast<const float4*>(batch.kernel_matrix_jobs[blockIdx.x].out);
+    const u64 first_slot = u64(problem_index) * batch.working_set_size;
+    const float4* kernel_matrix = static_cast<const float4*>(batch.kernel_matrix_jobs[problem_index].out);
     // This thread's part of a kernel row. When no variable can move, an empty slot may have the highest key.
     const auto load_row = [=](u32 slot) {
         const float4 part =
@@ -117,6 +129,7 @@ extern "C" __global__ void __launch_bounds__(MAX_SMO_THREADS) solve_subproblem(B
         const double signed_bound = batch.signed_bounds[index];
         upper_bounds[slot] = upper_bound(signed_bound);
         lower_bounds[slot] = lower_bound(signed_bound);
+        rooms[slot] = rooms_of(signed_alpha, lower_bound(signed_bound), upper_bound(signed_bound));
 
         const u32 group = sign_group(problem, signed_bound);
         own.signed_gradients.of[k] = batch.signed_gradients[index] - (group ? problem.centres[1] : problem.centres[0]);
@@ -137,7 +150,8 @@ extern "C" __global__ void __launch_bounds__(MAX_SMO_THREADS) solve_subproblem(B
     const float inner_tolerance =
         fmax(problem.gap * (is_whole_problem ? WHOLE_PROBLEM_TOLERANCE_RATIO : batch.inner_tolerance_ratio),
              batch.tolerance / 2);
-    const u32 max_steps = min(u64(is_whole_problem ? MAX_WHOLE_PROBLEM_STEPS : MAX_SUBPROBLEM_STEPS),
+    const u32 max_whole_problem_steps = MAX_STEPS_PER_SLOT * THREAD_SLOTS * blockDim.x;
+    const u32 max_steps = min(u64(is_whole_problem ? max_whole_problem_steps : MAX_SUBPROBLEM_STEPS),
                               batch.max_iterations - problem.iterations);
     // The two sign groups of a nu problem alternate.
     const u32 switch_group = problem.is_nu ? ALL_THREAD_SLOTS : 0;
@@ -150,6 +164,8 @@ extern "C" __global__ void __launch_bounds__(MAX_SMO_THREADS) solve_subproblem(B
     u32 idle_groups = 0;
     double alpha_i = signed_alphas[0];
     double alpha_j = alpha_i;
+    float2 rooms_i = rooms[0];
+    float2 rooms_j = rooms_i;
     for (;; in_group ^= switch_group) {
         // Select i: the variable of I_up with the highest signed gradient.
         ThreadValues gradients;
@@ -169,6 +185,8 @@ extern "C" __global__ void __launch_bounds__(MAX_SMO_THREADS) solve_subproblem(B
         if (threadIdx.x == 0) {
             signed_alphas[last_i] = alpha_i;
             signed_alphas[last_j] = alpha_j;
+            rooms[last_i] = rooms_i;
+            rooms[last_j] = rooms_j;
         }
 
         // Select j: the variable of I_low whose step with i lowers the objective most.
@@ -196,23 +214,30 @@ extern "C" __global__ void __launch_bounds__(MAX_SMO_THREADS) solve_subproblem(B
         }
 
         // Every thread works out the same step, clipped to the bounds.
-        last_i = i;
-        last_j = j;
-        const double unclipped = reinterpret_cast<const float*>(unclipped_steps)[j];
-        const double upper_i = upper_bounds[i];
-        const double lower_j = lower_bounds[j];
-        const double room_i = upper_i - signed_alphas[i];
-        const double room_j = signed_alphas[j] - lower_j;
-        const double room = room_i < room_j ? room_i : room_j;
-        const double step = unclipped < room ? unclipped : room;
-        alpha_i = step < room_i ? signed_alphas[i] + step : upper_i;
-        alpha_j = step < room_j ? signed_alphas[j] - step : lower_j;
+        const float unclipped = reinterpret_cast<const float*>(unclipped_steps)[j];
+        const float rise = rooms[i].x;
+        const float fall = rooms[j].y;
+        const float step = fminf(unclipped, fminf(rise, fall));
+
+        // The exact step rounds to that one.
+        if (threadIdx.x == 0) {
+            last_i = i;
+            last_j = j;
+            const double room_i = upper_bounds[i] - signed_alphas[i];
+            const double room_j = signed_alphas[j] - lower_bounds[j];
+            const double room = room_i < room_j ? room_i : room_j;
+            const double exact_step = unclipped < fminf(rise, fall) ? unclipped : room;
+            alpha_i = exact_step < room_i ? signed_alphas[i] + exact_step : upper_bounds[i];
+            alpha_j = exact_step < room_j ? signed_alphas[j] - exact_step : lower_bounds[j];
+            rooms_i = rooms_of(alpha_i, lower_bounds[i], upper_bounds[i]);
+            rooms_j = rooms_of(alpha_j, lower_bounds[j], upper_bounds[j]);
+        }
 
         // j has fallen, so it can rise again, and i leaves I_up if it has reached its bound. Likewise for I_low.
-        in_up = (in_up | bit_of(j)) & ~(alpha_i < upper_i ? 0 : bit_of(i));
-        in_low = (in_low | bit_of(i)) & ~(alpha_j > lower_j ? 0 : bit_of(j));
+        in_up = (in_up | bit_of(j)) & ~(step < rise ? 0 : bit_of(i));
+        in_low = (in_low | bit_of(i)) & ~(step < fall ? 0 : bit_of(j));
 #pragma unroll
-        for (u32 k = 0; k < THREAD_SLOTS; ++k) own.signed_gradients.of[k] -= float(step) * (row_i.of[k] - row_j.of[k]);
+        for (u32 k = 0; k < THREAD_SLOTS; ++k) own.signed_gradients.of[k] -= step * (row_i.of[k] - row_j.of[k]);
         ++steps;
         idle_groups = 0;
     }
@@ -241,8 +266,8 @@ extern "C" __global__ void __launch_bounds__(MAX_SMO_THREADS) solve_subproblem(B
     }
 
     if (threadIdx.x == 0) {
-        batch.gradient_jobs[blockIdx.x].sources.count = changed.total;
-        batch.problems[blockIdx.x].iterations += steps;
-        if (changed.total == 0 && problem.gap >= batch.tolerance) batch.problems[blockIdx.x].stage = Stage::STOPPED;
+        batch.gradient_jobs[problem_index].sources.count = changed.total;
+        batch.problems[problem_index].iterations += steps;
+        if (changed.total == 0 && problem.gap >= batch.tolerance) batch.problems[problem_index].stage = Stage::STOPPED;
     }
 }

@@ -213,9 +213,10 @@ __device__ void sum_tile(Fragments& values, const Tile& tile, double& total) {
 //
 // A block owns a tile of 128 targets of one job, and every gridDim.y-th tile of 128 sources. A warp owns 32 targets
 // and 64 sources of a tile, and a thread the kernel values of 4 of those targets with 16 of those sources.
-// Grid: (tiles of targets, splits of the sources, jobs).
+// Grid: (tiles of targets from `first_tile` on, splits of the sources, jobs).
 extern "C" __global__ void __launch_bounds__(TENSOR_THREADS, 2)
-    tensor_products(MatrixView sources, MatrixView targets, KernelFunction kernel, Jobs jobs, Halves halves) {
+    tensor_products(MatrixView sources, MatrixView targets, KernelFunction kernel, Jobs jobs, Halves halves,
+                    u32 first_tile) {
     __shared__ Tile tile;
     __shared__ Job job;
     __shared__ double second_warp_totals[TENSOR_TILE];
@@ -223,7 +224,7 @@ extern "C" __global__ void __launch_bounds__(TENSOR_THREADS, 2)
     if (threadIdx.x == 0) job = jobs.of_this_block();
     __syncthreads();
 
-    const u32 first_target = blockIdx.x * TENSOR_TILE;
+    const u32 first_target = (first_tile + blockIdx.x) * TENSOR_TILE;
     const u32 chunks = targets.pitch;
     if (first_target >= job.targets.count || job.sources.count == 0) return;
 

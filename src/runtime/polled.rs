@@ -5,6 +5,8 @@ use std::sync::{
     atomic::{AtomicBool, Ordering::Relaxed},
 };
 
+use bytemuck::Pod;
+
 use super::{Workers, lock, memory};
 use crate::{Error, Result};
 
@@ -93,6 +95,21 @@ impl<'a> Polled<'a> {
         let failure = FirstFailure::default();
         self.for_each_chunk(data, chunk_len, |start, chunk| failure.attempt(start, || task(start, chunk)))?;
         failure.into_result()
+    }
+
+    /// As [`memory::zeroed`], with its pages mapped by all threads. Tasks that write small parts in order would all wait
+    /// for the same huge page.
+    pub fn zeroed<T: Pod + Send>(self, len: usize) -> Result<Vec<T>> {
+        const TASK_BYTES: usize = 2 << 20;
+        const PAGE_BYTES: usize = 4096;
+
+        let mut values = memory::zeroed::<T>(len)?;
+        if size_of_val(&values[..]) > 2 * TASK_BYTES && self.count() > 1 {
+            self.for_each_chunk(bytemuck::cast_slice_mut::<T, u8>(&mut values), TASK_BYTES, |_, bytes| {
+                bytes.iter_mut().step_by(PAGE_BYTES).for_each(|byte| *byte = std::hint::black_box(0));
+            })?;
+        }
+        Ok(values)
     }
 
     /// The results of `task` for each index below `count`, in order, or the error of the lowest index.

@@ -1,11 +1,15 @@
 //! What the CPU and GPU back ends do for the engine: solve dual problems ([`Trainer`]), evaluate decision functions
 //! ([`Predictor`]), and give rows of the kernel matrix ([`KernelRows`]).
 
-use super::{kernel::Kernel, packing::PackedRows};
-use crate::Result;
+use std::{borrow::Cow, ops::Range};
 
-/// Takes the fraction of the work that is done. An error cancels the rest.
-pub(super) type Progress<'a> = &'a dyn Fn(f64) -> Result<()>;
+use super::{
+    functions::Functions,
+    kernel::Kernel,
+    packing::{PackedRows, RowsView},
+    progress::Progress,
+};
+use crate::Result;
 
 /// The quadratic programme that all five tasks come down to, in the notation of LIBSVM's paper:
 ///
@@ -41,6 +45,49 @@ impl DualProblem {
     }
 }
 
+/// What a back end must know of a [`DualProblem`] to plan for it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ProblemShape {
+    pub variables: usize,
+    /// The number of its distinct rows.
+    pub rows: usize,
+    pub is_nu: bool,
+    pub starts_at_zero: bool,
+    /// Whether it has a `warm_start_factor`.
+    pub follows_previous: bool,
+}
+
+impl ProblemShape {
+    pub fn of(dual: &DualProblem) -> Self {
+        Self {
+            variables: dual.rows.len(),
+            rows: dual.distinct_rows().len(),
+            is_nu: dual.is_nu,
+            starts_at_zero: dual.initial_alpha.iter().all(|&alpha| alpha == 0.0),
+            follows_previous: dual.warm_start_factor.is_some(),
+        }
+    }
+}
+
+/// Problems that any thread can state, and whose solutions any thread can take. Many classes have millions of small
+/// ones, and keeping them all would take longer than solving them.
+pub(super) trait Problems: Sync {
+    fn shapes(&self) -> &[ProblemShape];
+
+    fn state(&self, index: usize) -> Result<Cow<'_, DualProblem>>;
+
+    fn receive(&self, index: usize, dual: &DualProblem, solution: Solution) -> Result<()>;
+}
+
+/// How many of these `problems` make a task, in a step that takes a moment for each of their `variables`.
+pub(super) fn problems_per_task(problems: usize, variables: usize) -> usize {
+    const VARIABLES_PER_TASK: usize = 1 << 13;
+    /// A problem takes as long as this many more.
+    const PROBLEM_OVERHEAD: usize = 64;
+
+    (VARIABLES_PER_TASK / (variables / problems.max(1) + PROBLEM_OVERHEAD)).max(1)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SolverSettings {
     /// A problem is solved when the largest violation of its optimality conditions is below this.
@@ -72,14 +119,14 @@ pub(super) struct KernelExpansion {
 
 /// Training rows on a device.
 pub(super) trait Trainer: Send {
-    /// The solution of each of `duals`.
+    /// Gives each of `problems` its solution.
     fn solve(
         &mut self,
         kernel: &Kernel,
-        duals: &[DualProblem],
+        problems: &dyn Problems,
         settings: &SolverSettings,
         progress: Progress,
-    ) -> Result<Vec<Solution>>;
+    ) -> Result<()>;
 
     /// For each of `expansions`, its value at each of its targets.
     fn evaluate(
@@ -90,29 +137,59 @@ pub(super) trait Trainer: Send {
     ) -> Result<Vec<Vec<f64>>>;
 }
 
-/// Consecutive support vectors, and where their coefficients start.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct VectorRange {
-    pub first_coefficient: u64,
-    pub first_vector: u32,
-    pub count: u32,
-}
-
-/// A model's decision functions, without their constant terms.
+/// A model's decision functions with its packed support vectors.
 pub(super) struct DecisionFunctions {
     pub kernel: Kernel,
-    /// The support vectors.
     pub vectors: PackedRows,
-    pub coefficients: Vec<f64>,
-    /// For each function, the vectors that it sums over: those of its two classes, or one range and an empty one.
-    /// The range of a model's only function covers all vectors and coefficients.
-    pub ranges: Vec<[VectorRange; 2]>,
+    pub functions: Functions,
 }
 
-/// [`DecisionFunctions`] on a device.
+/// Stands for the winner of a query whose sums are not finite.
+pub(super) const NO_WINNER: u32 = u32::MAX;
+
+/// What a back end is to find for some queries.
+pub(super) enum Answers<'a> {
+    /// Every function's value without its constant term, query after query.
+    Sums(&'a mut [f64]),
+    /// For each query, the first class with the most votes. The sums of many classes are far too many to keep.
+    Winners(&'a mut [u32]),
+}
+
+impl Answers<'_> {
+    /// Those of these queries, for a model with so many `functions`.
+    pub fn part(&mut self, queries: Range<usize>, functions: usize) -> Answers<'_> {
+        match self {
+            Self::Sums(sums) => Answers::Sums(&mut sums[queries.start * functions..queries.end * functions]),
+            Self::Winners(winners) => Answers::Winners(&mut winners[queries]),
+        }
+    }
+}
+
+/// Rows to predict, in a model's layout.
+#[derive(Clone, Copy)]
+pub(super) enum Queries<'a> {
+    Packed(&'a PackedRows),
+    /// The caller's own, which only weights can take.
+    InPlace(RowsView<'a>),
+}
+
+impl<'a> Queries<'a> {
+    pub fn view(self) -> RowsView<'a> {
+        match self {
+            Self::Packed(packed) => packed.view(),
+            Self::InPlace(view) => view,
+        }
+    }
+
+    pub fn packed(self) -> &'a PackedRows {
+        let Self::Packed(packed) = self else { unreachable!("kernel values need packed rows") };
+        packed
+    }
+}
+
+/// A model on a GPU.
 pub(super) trait Predictor: Send + Sync {
-    /// Fills `out` with every function's value, query after query.
-    fn evaluate(&self, queries: &PackedRows, out: &mut [f64]) -> Result<()>;
+    fn evaluate(&self, queries: Queries, answers: Answers) -> Result<()>;
 }
 
 /// The order that a caller's solver has put the rows in. Each vector goes by position.

@@ -69,6 +69,25 @@ impl KernelKind {
         if self.is_chi_square() { x } else { x * x }
     }
 
+    /// The norm of a row with these values. The order of the additions is the same for every vector width.
+    #[inline(always)]
+    pub(super) fn norm_of<T: Copy + Into<f64>>(self, values: &[T]) -> f64 {
+        const PARTIAL_SUMS: usize = 16;
+
+        if self.is_chi_square() {
+            return values.iter().map(|&value| value.into()).sum();
+        }
+        let square = |value: T| value.into() * value.into();
+        let (blocks, rest) = values.as_chunks::<PARTIAL_SUMS>();
+        let mut sums = [0.0; PARTIAL_SUMS];
+        for block in blocks {
+            for (sum, &value) in sums.iter_mut().zip(block) {
+                *sum += square(value);
+            }
+        }
+        sums.into_iter().chain(rest.iter().map(|&value| square(value))).sum()
+    }
+
     /// Like [`Row::read`], and refuses the values that this kernel cannot take.
     pub(super) fn read_row(self, row: Row, entries: &mut Vec<Entry>) -> Result<()> {
         row.read(entries)?;

@@ -13,11 +13,13 @@
 //! 4. A back end (`cpu/` or `cuda/`) solves each dual problem by decomposition. It selects a working set of the
 //!    variables that violate the optimality conditions most, optimises it by SMO with rows from a kernel cache, and
 //!    updates the gradient. It repeats this until the largest violation is below the tolerance. Only the CPU shrinks.
+//!    With the linear kernel, C-SVC and epsilon-SVR go to `linear/` instead, which keeps the weight vector.
 //! 5. `training/` turns the solutions into decision functions, fits probability estimates to held-out decision values
 //!    (`probability/`), and assembles the model (`model.rs`). `io/` reads and writes data and models in LIBSVM's
 //!    formats.
 //! 6. `prediction/` packs a model's support vectors, in `f64` if `rounding/` finds `f32` too coarse. A back end sums
-//!    their kernel values with each query, and those sums become decision values, probabilities and labels.
+//!    their kernel values with each query, and those sums become decision values, probabilities and labels. A linear
+//!    model is turned into `weights/` first.
 //!
 //! `kernel_matrix.rs` goes from step 2 straight to a back end, to give kernel values to a caller's own solver.
 //!
@@ -36,12 +38,14 @@
 mod backend;
 mod cpu;
 mod cuda;
+mod functions;
 // Serves the command line and the companion libraries. It is outside the compatibility promise.
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod io;
 mod kernel;
 mod kernel_matrix;
+mod linear;
 mod model;
 mod multiclass;
 mod packing;
@@ -49,16 +53,18 @@ mod params;
 mod prediction;
 mod probability;
 mod problem;
+mod progress;
 mod rounding;
 mod rows;
 mod training;
+mod weights;
 
 pub use io::{Data, heat_map};
 pub use kernel::{Kernel, KernelKind};
 pub use kernel_matrix::KernelMatrix;
 pub(crate) use model::support_vectors;
 pub use model::{Model, ModelParts};
-pub use params::{Multiclass, Params, Task};
+pub use params::{Bias, Loss, Multiclass, Params, Task};
 #[doc(hidden)]
 pub use prediction::prediction_wants_gpu;
 pub use prediction::{Evaluator, Outputs};

@@ -27,6 +27,22 @@ impl BinaryProblem {
         }
     }
 
+    /// The one after it in a model with this many classes.
+    #[inline(always)]
+    fn next(self, classes: usize) -> Option<Self> {
+        match self {
+            Self::Pair { positive, negative } if negative + 1 < classes => {
+                Some(Self::Pair { positive, negative: negative + 1 })
+            }
+            Self::Pair { positive, .. } => {
+                (positive + 2 < classes).then_some(Self::Pair { positive: positive + 1, negative: positive + 2 })
+            }
+            Self::AgainstRest { positive } => {
+                (positive + 1 < classes).then_some(Self::AgainstRest { positive: positive + 1 })
+            }
+        }
+    }
+
     /// Counts a decision value towards the score of each class: its votes, or its own decision value.
     pub fn vote(self, decision: f64, class_scores: &mut [f64]) {
         match self {
@@ -37,7 +53,7 @@ impl BinaryProblem {
 }
 
 /// The first class with the highest score.
-pub(super) fn best_class(class_scores: &[f64]) -> usize {
+pub(super) fn best_class<T: Copy + PartialOrd>(class_scores: &[T]) -> usize {
     let mut best = 0;
     for (class, &score) in class_scores.iter().enumerate() {
         if score > class_scores[best] {
@@ -65,16 +81,44 @@ impl Multiclass {
     }
 
     /// The binary problems, in the order of a model's functions.
-    pub(super) fn binary_problems(self, classes: usize) -> impl Iterator<Item = BinaryProblem> {
-        (0..classes).flat_map(move |positive| {
-            let problems_of_class = match self {
-                Self::OneAgainstOne => classes - positive - 1,
-                Self::OneAgainstRest => 1,
-            };
-            (0..problems_of_class).map(move |index| match self {
-                Self::OneAgainstOne => BinaryProblem::Pair { positive, negative: positive + 1 + index },
-                Self::OneAgainstRest => BinaryProblem::AgainstRest { positive },
-            })
-        })
+    pub(super) fn binary_problems(self, classes: usize) -> impl Iterator<Item = BinaryProblem> + Clone {
+        self.binary_problems_from(0, classes)
     }
+
+    /// Those from the function with this index on.
+    pub(super) fn binary_problems_from(
+        self,
+        first: usize,
+        classes: usize,
+    ) -> impl Iterator<Item = BinaryProblem> + Clone {
+        let first_problem = match self {
+            Self::OneAgainstOne => {
+                let positive = positive_of_pair(first, classes);
+                let negative = positive + 1 + first - first_pair_of(positive, classes);
+                (negative < classes).then_some(BinaryProblem::Pair { positive, negative })
+            }
+            Self::OneAgainstRest => (first < classes).then_some(BinaryProblem::AgainstRest { positive: first }),
+        };
+        std::iter::successors(first_problem, move |problem| problem.next(classes))
+    }
+}
+
+/// The index of the first function that has this class as the positive one of a pair.
+#[inline(always)]
+pub(super) fn first_pair_of(class: usize, classes: usize) -> usize {
+    class * (2 * classes - class).saturating_sub(1) / 2
+}
+
+/// The last class whose first pair is not after this one, by bisection.
+fn positive_of_pair(pair: usize, classes: usize) -> usize {
+    let mut candidates = 0..classes;
+    while candidates.len() > 1 {
+        let middle = candidates.start.midpoint(candidates.end);
+        if first_pair_of(middle, classes) <= pair {
+            candidates.start = middle;
+        } else {
+            candidates.end = middle;
+        }
+    }
+    candidates.start
 }

@@ -60,6 +60,32 @@ pub enum Multiclass {
 
 numbered!(Multiclass, "multiclass method": OneAgainstOne, OneAgainstRest);
 
+/// How the cost of an error grows with its distance from the margin or, in regression, from the tube.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Loss {
+    /// With the distance, as in LIBSVM.
+    Hinge,
+    /// With its square, as LIBLINEAR does by default.
+    SquaredHinge,
+}
+
+numbered!(Loss, "loss": Hinge, SquaredHinge);
+
+/// How the constant term of a decision function is fitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Bias {
+    /// It costs nothing, as in LIBSVM.
+    Free,
+    /// It is the weight of a constant feature, as with LIBLINEAR's `-B`.
+    Regularised,
+    /// It is 0, as LIBLINEAR has it by default.
+    Absent,
+}
+
+numbered!(Bias, "kind of bias": Free, Regularised, Absent);
+
 /// How to train. The defaults are LIBSVM's.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -85,12 +111,21 @@ pub struct Params {
     /// Maximum size of the GPU's kernel cache. The CPU keeps no such cache. With `None`, the free memory
     /// decides. The default is `None`.
     pub cache_bytes: Option<u64>,
-    /// Approximate limit on the iterations of each dual problem. Reaching it gives a warning. With `None`, a
-    /// generous limit applies. The default is `None`.
+    /// Approximate limit on the iterations of each dual problem; the linear solver counts passes. Reaching it
+    /// gives a warning. With `None`, a generous limit applies. The default is `None`.
     pub max_iterations: Option<u64>,
     /// Seed of the folds of cross-validation and of probability estimates. 1 gives LIBSVM's folds on Linux. The
     /// default is `1`.
     pub seed: u64,
+    /// How the cost of an error grows with its size. The squared hinge needs the linear kernel, and C-SVC or
+    /// epsilon-SVR. The default is `Loss::Hinge`.
+    pub loss: Loss,
+    /// How the constant term is fitted. All but a free one need the linear kernel, and C-SVC or epsilon-SVR. The
+    /// default is `Bias::Free`.
+    pub bias: Bias,
+    /// The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
+    /// finite and above 0. The default is `1.0`.
+    pub bias_scale: f64,
     // [[[end]]]
     /// The kernel's formula.
     pub kernel: KernelKind,
@@ -123,6 +158,9 @@ impl Default for Params {
             cache_bytes: None,
             max_iterations: None,
             seed: 1,
+            loss: Loss::Hinge,
+            bias: Bias::Free,
+            bias_scale: 1.0,
             // [[[end]]]
             kernel: KernelKind::Rbf,
             gamma: None,
@@ -143,6 +181,11 @@ impl Params {
         if self.task == Task::NuSvr {
             ensure_within("C", self.c, f64::is_finite, "finite for nu-SVR")?;
         }
+        ensure!(
+            self.uses_linear_solver() || (self.loss == Loss::Hinge && self.bias == Bias::Free),
+            InvalidArgument,
+            "the squared hinge, and a regularised or absent bias, need the linear kernel and C-SVC or epsilon-SVR"
+        );
         for &(label, weight) in &self.class_weights {
             ensure!(weight >= 0.0, InvalidArgument, "class {label} has weight {weight}, but it must be 0 or more");
         }
@@ -165,8 +208,16 @@ impl Params {
         if let Some(max_iterations) = self.max_iterations {
             ensure_within("the iteration limit", max_iterations, |x| x > 0, "above 0")?;
         }
+        if self.bias == Bias::Regularised {
+            ensure_within("the bias scale", self.bias_scale, |x| x.is_finite() && x > 0.0, "finite and above 0")?;
+        }
         // [[[end]]]
         Ok(())
+    }
+
+    /// Whether training goes by the weight vector rather than by SMO.
+    pub(super) fn uses_linear_solver(&self) -> bool {
+        self.kernel == KernelKind::Linear && matches!(self.task, Task::CSvc | Task::EpsilonSvr)
     }
 
     pub(super) fn kernel_with(&self, default_gamma: f64) -> Kernel {

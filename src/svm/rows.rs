@@ -1,11 +1,11 @@
 //! Dense and sparse rows of features: views of the caller's arrays, and sparse rows that own theirs.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::{
     Error, Result,
     error::{ensure, error},
-    runtime::{Polled, memory},
+    runtime::memory,
 };
 
 /// The greatest feature number: LIBSVM keeps them in an `int`.
@@ -34,14 +34,15 @@ impl<'a> From<&'a [f64]> for Values<'a> {
 }
 
 impl Values<'_> {
-    fn len(self) -> usize {
+    pub(super) fn len(self) -> usize {
         match self {
             Self::F32(values) => values.len(),
             Self::F64(values) => values.len(),
         }
     }
 
-    fn slice(self, range: Range<usize>) -> Self {
+    #[inline(always)]
+    pub(super) fn slice(self, range: Range<usize>) -> Self {
         match self {
             Self::F32(values) => Self::F32(&values[range]),
             Self::F64(values) => Self::F64(&values[range]),
@@ -56,6 +57,16 @@ pub enum IndexBase {
     Zero,
     /// As in LIBSVM's files. Index 0 is then one more feature.
     One,
+}
+
+impl IndexBase {
+    /// What turns an index into a feature.
+    fn shift(self) -> u32 {
+        match self {
+            Self::Zero => 1,
+            Self::One => 0,
+        }
+    }
 }
 
 /// A value in a row.
@@ -101,6 +112,52 @@ impl<'a> Row<'a> {
         self.values
     }
 
+    /// Its first and last feature, if it has any and their indices are valid and ascend. Such a row can be used
+    /// without [reading](Self::read) it.
+    #[inline(always)]
+    pub(super) fn ascending_features(self) -> Option<RangeInclusive<u32>> {
+        let features = match self.shape {
+            RowShape::Dense => 1..=u32::try_from(self.values.len()).ok()?,
+            RowShape::Sparse { indices, base } => {
+                let features =
+                    indices.first()?.checked_add(base.shift())?..=indices.last()?.checked_add(base.shift())?;
+                // Without an early exit, the comparisons vectorise.
+                let ascend =
+                    indices.iter().zip(&indices[1..]).fold(true, |so_far, (left, right)| so_far & (left < right));
+                ascend.then_some(features)?
+            }
+        };
+        (!features.is_empty() && *features.end() <= MAX_FEATURE).then_some(features)
+    }
+
+    /// Calls `visit` with each feature and its value, in the order in which they are stored.
+    #[inline(always)]
+    pub(super) fn for_each(self, mut visit: impl FnMut(u32, f64)) {
+        match (self.shape, self.values) {
+            (RowShape::Dense, Values::F32(values)) => {
+                (1..).zip(values).for_each(|(feature, &value)| visit(feature, value.into()))
+            }
+            (RowShape::Dense, Values::F64(values)) => {
+                (1..).zip(values).for_each(|(feature, &value)| visit(feature, value))
+            }
+            (RowShape::Sparse { indices, base }, Values::F32(values)) => {
+                indices.iter().zip(values).for_each(|(index, &value)| visit(index + base.shift(), value.into()));
+            }
+            (RowShape::Sparse { indices, base }, Values::F64(values)) => {
+                indices.iter().zip(values).for_each(|(index, &value)| visit(index + base.shift(), value));
+            }
+        }
+    }
+
+    /// The number of its values that are not 0.
+    #[inline(always)]
+    pub(super) fn non_zeros(self) -> usize {
+        match self.values {
+            Values::F32(values) => values.iter().filter(|&&value| value != 0.0).count(),
+            Values::F64(values) => values.iter().filter(|&&value| value != 0.0).count(),
+        }
+    }
+
     /// Replaces `entries` by the row's, zeros included, in the order of their features.
     pub(super) fn read(self, entries: &mut Vec<Entry>) -> Result<()> {
         entries.clear();
@@ -118,10 +175,7 @@ impl<'a> Row<'a> {
     }
 
     fn read_sparse(self, indices: &[u32], base: IndexBase, entries: &mut Vec<Entry>) -> Result<()> {
-        let shift = match base {
-            IndexBase::Zero => 1,
-            IndexBase::One => 0,
-        };
+        let shift = base.shift();
         self.append_entries(indices.iter().map(|index| index.saturating_add(shift)), entries);
 
         if !indices.is_sorted_by(|left, right| left < right) {
@@ -206,6 +260,14 @@ impl<'a> Matrix<'a> {
         self.values
     }
 
+    /// The offsets and the indices of sparse rows.
+    pub(super) fn sparse_arrays(&self) -> Option<(&'a [u64], &'a [u32])> {
+        match self.shape {
+            Shape::Dense { .. } => None,
+            Shape::Sparse { offsets, indices, .. } => Some((offsets, indices)),
+        }
+    }
+
     /// Where a row's values start.
     fn start(&self, row: usize) -> usize {
         match self.shape {
@@ -273,32 +335,6 @@ impl SparseRows {
     /// A view of the rows.
     pub fn matrix(&self) -> Result<Matrix<'_>> {
         Matrix::sparse(&self.offsets, &self.indices, &self.values[..], IndexBase::One)
-    }
-
-    /// The rows of `parts`, one part after another.
-    pub(super) fn concatenate(parts: &[Self], workers: Polled) -> Result<Self> {
-        let value_count = parts.iter().map(|part| part.values.len()).sum();
-        let mut whole =
-            Self { indices: memory::zeroed(value_count)?, values: memory::zeroed(value_count)?, ..Self::default() };
-
-        memory::reserve(&mut whole.offsets, parts.iter().map(Self::rows).sum())?;
-        let mut start = 0;
-        for part in parts {
-            whole.offsets.extend(part.offsets[1..].iter().map(|offset| start + offset));
-            start += part.values.len() as u64;
-        }
-
-        let mut indices_left = &mut whole.indices[..];
-        let mut values_left = &mut whole.values[..];
-        let destinations = parts.iter().map(|part| {
-            let length = part.values.len();
-            (take_front(&mut indices_left, length), take_front(&mut values_left, length))
-        });
-        workers.for_each_item(destinations, |part, (indices, values)| {
-            indices.copy_from_slice(&parts[part].indices);
-            values.copy_from_slice(&parts[part].values);
-        })?;
-        Ok(whole)
     }
 
     /// Adds a row of those `entries` that are not zero.

@@ -125,6 +125,26 @@ namespace Kernwerk
         ///  Several classes: a decision function for each class, and the greatest value wins.
         /// </summary>
         internal const int KW_SVM_ONE_AGAINST_REST = 1;
+        /// <summary>
+        ///  Loss: an error costs its distance from the margin or the tube, as in LIBSVM.
+        /// </summary>
+        internal const int KW_SVM_HINGE = 0;
+        /// <summary>
+        ///  Loss: an error costs the square of that distance, as by default in LIBLINEAR.
+        /// </summary>
+        internal const int KW_SVM_SQUARED_HINGE = 1;
+        /// <summary>
+        ///  Bias: the constant term costs nothing, as in LIBSVM.
+        /// </summary>
+        internal const int KW_SVM_BIAS_FREE = 0;
+        /// <summary>
+        ///  Bias: it is the weight of a constant feature, as with LIBLINEAR's -B.
+        /// </summary>
+        internal const int KW_SVM_BIAS_REGULARISED = 1;
+        /// <summary>
+        ///  Bias: it is 0, as by default in LIBLINEAR.
+        /// </summary>
+        internal const int KW_SVM_BIAS_ABSENT = 2;
 
 
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -739,6 +759,14 @@ namespace Kernwerk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_svm_model_vectors", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern kw_status kw_svm_model_vectors(SvmModelHandle model, kw_svm_rows* vectors);
+
+        /// <summary>
+        ///  Points `weights`, whose size the caller has set, at the weights of a model with the linear kernel: a sparse f64 row
+        ///  for each decision function, whose value is the dot product with that row, less rho. The first call computes them, and
+        ///  they live as long as `model`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_model_weights", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_model_weights(SvmModelHandle model, kw_run* run, kw_svm_rows* weights);
 
         /// <summary>
         ///  Releases a model. Its evaluators go on working.
@@ -1585,14 +1613,29 @@ namespace Kernwerk
         /// </summary>
         public ulong cache_bytes;
         /// <summary>
-        ///  Approximate limit on the iterations of each dual problem. Reaching it gives a warning. With 0, a generous
-        ///  limit applies.
+        ///  Approximate limit on the iterations of each dual problem; the linear solver counts passes. Reaching it
+        ///  gives a warning. With 0, a generous limit applies.
         /// </summary>
         public ulong max_iterations;
         /// <summary>
         ///  Seed of the folds of cross-validation and of probability estimates. 1 gives LIBSVM's folds on Linux.
         /// </summary>
         public ulong seed;
+        /// <summary>
+        ///  How the cost of an error grows with its size. The squared hinge needs the linear kernel, and C-SVC or
+        ///  epsilon-SVR. It is KW_SVM_HINGE or KW_SVM_SQUARED_HINGE.
+        /// </summary>
+        public int loss;
+        /// <summary>
+        ///  How the constant term is fitted. All but a free one need the linear kernel, and C-SVC or epsilon-SVR. It
+        ///  is KW_SVM_BIAS_FREE, KW_SVM_BIAS_REGULARISED or KW_SVM_BIAS_ABSENT.
+        /// </summary>
+        public int bias;
+        /// <summary>
+        ///  The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
+        ///  finite and above 0.
+        /// </summary>
+        public double bias_scale;
     }
 
     /// <summary>

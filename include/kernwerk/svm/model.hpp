@@ -92,6 +92,13 @@ public:
         return rows(view);
     }
 
+    /// For the linear kernel, a sparse row for each decision function. Its value is the dot product with that, less rho.
+    rows weights() const {
+        auto view = detail::sized<kw_svm_rows>();
+        detail::check(kw_svm_model_weights(get(), nullptr, &view));
+        return rows(view);
+    }
+
     const kw_svm_model* get() const noexcept { return handle_.get(); }
 
 private:

@@ -22,7 +22,7 @@ use crate::{
     Result,
     runtime::{
         Gpu,
-        cuda::{DevicePointer, Launch, Scratch, items_per_launch},
+        cuda::{Cuts, DevicePointer, Launch, Scratch},
     },
 };
 
@@ -34,10 +34,10 @@ fn tiled_launch(rows: usize, centre_tiles: usize) -> Launch {
     Launch::tiled([point_tiles, centre_tiles], kernels::TILE_THREADS as usize)
 }
 
-/// How many points one launch may compare exactly with centres of `centre_values` coordinates in all.
-fn rows_per_launch(centre_values: usize) -> usize {
+/// How to cut the points that are compared exactly with centres of `centre_values` coordinates in all.
+fn exact_cuts(centre_values: usize) -> Cuts {
     // Each coordinate takes a subtraction and a multiply-add.
-    items_per_launch(2 * centre_values, kernels::TILE_POINTS as usize)
+    Cuts::new(2 * centre_values, kernels::TILE_POINTS as usize)
 }
 
 /// Uploads the weights if there are any. The kernels take a null pointer for weights that are all 1.

@@ -6,7 +6,7 @@
 //! 3. Rows that are crowded with candidates go to `scan_centres`, which compares them exactly with every centre.
 
 use super::{
-    WARP_SIZE,
+    WARP_SIZE, exact_cuts,
     kernels::{
         Comparison, FindLeadersArguments, JudgeLeadersArguments, LANES_PER_ROW, Leaders, MarkCandidatesArguments,
         MeasureDistancesArguments, NEAREST_THREADS, Queue, RankCandidatesArguments, Results, SCREEN_THREADS,
@@ -15,14 +15,14 @@ use super::{
         screen::{FIND_LEADERS, MARK_CANDIDATES},
     },
     rows::{DeviceRows, DeviceVectors, PackedVectors, RowOperands, is_screened, operand_stride},
-    rows_per_launch, tiled_launch,
+    tiled_launch,
 };
 use crate::{
     Result,
     cluster::progress::Tracked,
     runtime::{
         Gpu,
-        cuda::{DevicePointer, Launch, Scratch, items_per_launch},
+        cuda::{Cuts, DevicePointer, Launch, Scratch},
     },
 };
 
@@ -139,8 +139,7 @@ impl Search {
         let centre_equivalents = query.centre_tiles() * TILE + (query.wanted - 1) * CENTRES_PER_WANTED;
         let row_work = centre_equivalents * operand_stride(query.centres.dim);
         let batch_rows = (MAX_BATCH_WORK / row_work).next_multiple_of(TILE).clamp(TILE, MAX_BATCH_ROWS);
-        let batch_rows = batch_rows.min(items_per_launch(row_work / SCREEN_SPEED_UP, TILE));
-        gpu.launch_in_parts(query.len(), batch_rows, |range| {
+        gpu.launch_paced(query.len(), Cuts::new(row_work / SCREEN_SPEED_UP, TILE).at_most(batch_rows), |range| {
             if range.start > 0 {
                 gpu.synchronize()?;
             }
@@ -303,8 +302,7 @@ fn screen_launch(gpu: &Gpu, job: &Comparison) -> Launch {
 
 /// Queues the exact comparison of `selection` with every centre. `queue` is zero unless the selection is its rows.
 fn scan(gpu: &Gpu, query: Query<'_>, selection: Selection, queue: Queue) -> Result<()> {
-    let part_rows = rows_per_launch(query.centres.len * query.centres.dim);
-    gpu.launch_in_parts(selection.count as usize, part_rows, |range| {
+    gpu.launch_paced(selection.count as usize, exact_cuts(query.centres.len * query.centres.dim), |range| {
         let is_queued = queue.length != DevicePointer::NULL;
         let results = if is_queued { query.results } else { query.part(range.clone()).results };
         let shape = tiled_launch(range.len(), 1);

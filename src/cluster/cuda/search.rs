@@ -1,7 +1,7 @@
 //! The steps of streamcluster's local search on a GPU. The kernels are in `kernels/cluster/search.cu`.
 
 use super::{
-    Output, WARP_SIZE,
+    Output, WARP_SIZE, exact_cuts,
     kernels::{
         AddPartialSumsArguments, AssignToFacilitiesArguments, COST_CHANGE_WARPS, FillCostTableArguments, MeanUpdate,
         OpenFacilityArguments, RunningMeansArguments, SumCostChangesArguments, TILE_CENTRES,
@@ -9,7 +9,7 @@ use super::{
             ADD_PARTIAL_SUMS, ASSIGN_TO_FACILITIES, FILL_COST_TABLE, OPEN_FACILITY, RUNNING_MEANS, SUM_COST_CHANGES,
         },
     },
-    rows_per_launch, tiled_launch, upload_weights,
+    tiled_launch, upload_weights,
 };
 use crate::{
     Result,
@@ -56,6 +56,11 @@ pub(crate) struct CudaSearch {
 }
 
 impl CudaSearch {
+    /// The loaded weights from this row on, or null if there are none.
+    fn weights_from(&self, row: usize) -> DevicePointer<f32> {
+        if self.loaded_weights == DevicePointer::NULL { DevicePointer::NULL } else { self.loaded_weights.add(row) }
+    }
+
     pub fn new(gpu: Gpu) -> Result<Self> {
         ASSIGN_TO_FACILITIES.load(&gpu)?;
         FILL_COST_TABLE.load(&gpu)?;
@@ -101,13 +106,12 @@ impl SearchBackend for CudaSearch {
 
     fn assign(&mut self, _: WeightedPoints<'_>, facilities: Points<'_>, _: Polled) -> Result<()> {
         let device_facilities = self.centres.upload(&self.gpu, facilities.values)?.pointer();
-        let is_weighted = self.loaded_weights != DevicePointer::NULL;
-        self.gpu.launch_in_parts(self.rows, rows_per_launch(facilities.values.len()), |rows| {
+        self.gpu.launch_paced(self.rows, exact_cuts(facilities.values.len()), |rows| {
             let arguments = AssignToFacilitiesArguments {
                 points: self.points.pointer().add(rows.start * facilities.dim),
                 rows: rows.len() as u32,
                 dim: facilities.dim as u32,
-                weights: if is_weighted { self.loaded_weights.add(rows.start) } else { DevicePointer::NULL },
+                weights: self.weights_from(rows.start),
                 facilities: device_facilities,
                 facility_count: facilities.len() as u32,
                 labels: self.labels.pointer().add(rows.start),
@@ -137,19 +141,22 @@ impl SearchBackend for CudaSearch {
         self.stride = table_stride(candidates.len());
         let table = self.table.resize(&self.gpu, memory::area(self.rows, self.stride)?)?.pointer();
 
-        let arguments = FillCostTableArguments {
-            points: self.points.pointer(),
-            rows: self.rows as u32,
-            dim: candidates.dim as u32,
-            weights: self.loaded_weights,
-            candidates: self.centres.upload(&self.gpu, candidates.values)?.pointer(),
-            candidate_count: candidates.len() as u32,
-            stride: self.stride as u32,
-            table,
-        };
-        let shape = tiled_launch(self.rows, self.stride.div_ceil(TILE_CENTRES as usize));
-        // SAFETY: the table holds `rows` rows of `stride`, and the other arrays are as in `assign`.
-        unsafe { FILL_COST_TABLE.launch(&self.gpu, shape, &arguments) }
+        let device_candidates = self.centres.upload(&self.gpu, candidates.values)?.pointer();
+        self.gpu.launch_paced(self.rows, exact_cuts(candidates.values.len()), |rows| {
+            let arguments = FillCostTableArguments {
+                points: self.points.pointer().add(rows.start * candidates.dim),
+                rows: rows.len() as u32,
+                dim: candidates.dim as u32,
+                weights: self.weights_from(rows.start),
+                candidates: device_candidates,
+                candidate_count: candidates.len() as u32,
+                stride: self.stride as u32,
+                table: table.add(rows.start * self.stride),
+            };
+            let shape = tiled_launch(rows.len(), self.stride.div_ceil(TILE_CENTRES as usize));
+            // SAFETY: the table holds `rows` rows of `stride`, and the other arrays are as in `assign`.
+            unsafe { FILL_COST_TABLE.launch(&self.gpu, shape, &arguments) }
+        })
     }
 
     fn sum_cost_changes(&mut self, label_count: usize) -> Result<&[f64]> {

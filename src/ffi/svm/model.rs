@@ -2,6 +2,8 @@
 
 use std::ffi::c_char;
 
+use once_cell::race::OnceBox;
+
 use super::{
     params::{kw_svm_kernel_params, read_kernel},
     rows::{Rows, kw_svm_rows, start_of, view_of},
@@ -13,7 +15,7 @@ use crate::{
         run::{kw_run, with_run},
         status::{guard, kw_status},
     },
-    svm::{Model, Trained},
+    svm::{Model, SparseRows, Trained},
 };
 
 /// A trained or loaded model. It never changes.
@@ -22,11 +24,12 @@ pub struct kw_svm_model {
     objective: f64,
     iterations: u64,
     reached_limit: bool,
+    weights: OnceBox<SparseRows>,
 }
 
 impl From<Model> for kw_svm_model {
     fn from(model: Model) -> Self {
-        Self { model, objective: f64::NAN, iterations: 0, reached_limit: false }
+        Self { model, objective: f64::NAN, iterations: 0, reached_limit: false, weights: OnceBox::new() }
     }
 }
 
@@ -37,6 +40,7 @@ impl From<Trained> for kw_svm_model {
             iterations: trained.iterations(),
             reached_limit: trained.reached_limit(),
             model: trained.model,
+            weights: OnceBox::new(),
         }
     }
 }
@@ -254,6 +258,25 @@ pub unsafe extern "C" fn kw_svm_model_vectors(model: *const kw_svm_model, vector
         let model = &arguments::reference(model, "model")?.model;
         let vectors = arguments::growable_output(vectors, "vectors")?;
         vectors.write(view_of(&model.parts().vectors, &[]));
+        Ok(())
+    })
+}
+
+/// Points `weights`, whose size the caller has set, at the weights of a model with the linear kernel: a sparse f64 row
+/// for each decision function, whose value is the dot product with that row, less rho. The first call computes them, and
+/// they live as long as `model`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_weights(
+    model: *const kw_svm_model,
+    run: *const kw_run,
+    weights: *mut kw_svm_rows,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let model = arguments::reference(model, "model")?;
+        let weights = arguments::growable_output(weights, "weights")?;
+        let rows = with_run(run, |run| model.weights.get_or_try_init(|| model.model.weights(run).map(Box::new)))?;
+        weights.write(view_of(rows, &[]));
         Ok(())
     })
 }

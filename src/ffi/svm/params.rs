@@ -46,6 +46,18 @@ pub const KW_SVM_ONE_AGAINST_ONE: i32 = 0;
 /// Several classes: a decision function for each class, and the greatest value wins.
 pub const KW_SVM_ONE_AGAINST_REST: i32 = 1;
 
+/// Loss: an error costs its distance from the margin or the tube, as in LIBSVM.
+pub const KW_SVM_HINGE: i32 = 0;
+/// Loss: an error costs the square of that distance, as by default in LIBLINEAR.
+pub const KW_SVM_SQUARED_HINGE: i32 = 1;
+
+/// Bias: the constant term costs nothing, as in LIBSVM.
+pub const KW_SVM_BIAS_FREE: i32 = 0;
+/// Bias: it is the weight of a constant feature, as with LIBLINEAR's -B.
+pub const KW_SVM_BIAS_REGULARISED: i32 = 1;
+/// Bias: it is 0, as by default in LIBLINEAR.
+pub const KW_SVM_BIAS_ABSENT: i32 = 2;
+
 /// How to train. Set `size`, call kw_svm_params_init for LIBSVM's defaults, and then change fields.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -93,11 +105,20 @@ pub struct kw_svm_params {
     // [[[cog rust.c_fields(SVM.span("cache_bytes")) ]]]
     /// Maximum size of the GPU's kernel cache. The CPU keeps no such cache. With 0, the free memory decides.
     pub cache_bytes: u64,
-    /// Approximate limit on the iterations of each dual problem. Reaching it gives a warning. With 0, a generous
-    /// limit applies.
+    /// Approximate limit on the iterations of each dual problem; the linear solver counts passes. Reaching it
+    /// gives a warning. With 0, a generous limit applies.
     pub max_iterations: u64,
     /// Seed of the folds of cross-validation and of probability estimates. 1 gives LIBSVM's folds on Linux.
     pub seed: u64,
+    /// How the cost of an error grows with its size. The squared hinge needs the linear kernel, and C-SVC or
+    /// epsilon-SVR. It is KW_SVM_HINGE or KW_SVM_SQUARED_HINGE.
+    pub loss: i32,
+    /// How the constant term is fitted. All but a free one need the linear kernel, and C-SVC or epsilon-SVR. It
+    /// is KW_SVM_BIAS_FREE, KW_SVM_BIAS_REGULARISED or KW_SVM_BIAS_ABSENT.
+    pub bias: i32,
+    /// The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
+    /// finite and above 0.
+    pub bias_scale: f64,
     // [[[end]]]
 }
 
@@ -117,6 +138,9 @@ impl Default for kw_svm_params {
             cache_bytes: params.cache_bytes.unwrap_or(0),
             max_iterations: params.max_iterations.unwrap_or(0),
             seed: params.seed,
+            loss: params.loss as i32,
+            bias: params.bias as i32,
+            bias_scale: params.bias_scale,
             // [[[end]]]
             kernel: params.kernel as i32,
             degree: params.degree as i32,
@@ -183,6 +207,9 @@ pub(super) unsafe fn read_params(params: *const kw_svm_params) -> Result<Params>
         cache_bytes: (given.cache_bytes != 0).then_some(given.cache_bytes),
         max_iterations: (given.max_iterations != 0).then_some(given.max_iterations),
         seed: given.seed,
+        loss: given.loss.try_into()?,
+        bias: given.bias.try_into()?,
+        bias_scale: given.bias_scale,
         // [[[end]]]
         kernel: given.kernel.try_into()?,
         gamma: (given.gamma != 0.0).then_some(given.gamma),

@@ -13,7 +13,7 @@ use super::{
     rows::{Rows, new_rows},
 };
 use crate::{
-    Result,
+    Result, Run,
     jni::{
         classes,
         convert::{new_array, new_joined_string, new_string, string, vector},
@@ -106,6 +106,15 @@ extern "system" fn Java_io_kernwerk_SvmModel_nativeSupportVectors<'local>(
     handle: Handle<'_, Model>,
 ) -> JObject<'local> {
     guard(env, |env| new_rows(env, &handle.get()?.parts().vectors, None))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernwerk_SvmModel_nativeWeights<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'_>,
+    handle: Handle<'_, Model>,
+) -> JObject<'local> {
+    guard(env, |env| new_rows(env, &handle.get()?.weights(&Run::new())?, None))
 }
 
 #[unsafe(no_mangle)]

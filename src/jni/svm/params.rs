@@ -43,6 +43,9 @@ pub(super) fn read_params(env: &mut Env<'_>, params: &JObject<'_>) -> Result<Par
         cache_bytes: fields.cap(jni_str!("cacheBytes"))?,
         max_iterations: fields.cap(jni_str!("maxIterations"))?,
         seed: fields.seed(jni_str!("seed"))?,
+        loss: fields.choice(jni_str!("loss"), jni_sig!("Lio/kernwerk/SvmLoss;"))?,
+        bias: fields.choice(jni_str!("bias"), jni_sig!("Lio/kernwerk/SvmBias;"))?,
+        bias_scale: fields.real(jni_str!("biasScale"))?,
         // [[[end]]]
         kernel: kernel.kind,
         gamma: (kernel.gamma != 0.0).then_some(kernel.gamma),

@@ -18,7 +18,7 @@ use crate::{
     error::ensure,
     runtime::{
         Gpu, Polled,
-        cuda::{Buffer, Launch},
+        cuda::{Buffer, Cuts, Launch},
         memory,
     },
 };
@@ -28,9 +28,8 @@ pub(super) const MAX_ENTRIES: usize = 1 << 15;
 /// Maximum number of entries in shared memory, unless one item has more.
 const MAX_WINDOW: usize = 4096;
 const THREADS_PER_BLOCK: usize = 256;
-/// A launch's prefixes times all transactions. This keeps it short enough to cancel, and on Windows short enough
-/// for the driver's limit of 2 s on a small card.
-const WORK_PER_LAUNCH: usize = if cfg!(windows) { 1 << 30 } else { 1 << 34 };
+/// A prefix takes about as long as this many multiply-adds for each transaction.
+const WORK_PER_TRANSACTION: usize = 128;
 const MIN_PREFIXES_PER_LAUNCH: usize = 256;
 const MAX_PREFIXES_PER_LAUNCH: usize = 1 << 16;
 
@@ -74,8 +73,7 @@ impl Backend for CudaBackend<'_> {
         VOTE.load(gpu)?;
 
         let prefixes = prefixes::list(batch, Polled::new(gpu.workers(), &|| progress(0.0)))?;
-        let per_launch = prefixes_per_launch(batch).min(prefixes.len());
-        let device_prefixes = gpu.allocate::<Prefix>(per_launch)?;
+        let device_prefixes = gpu.allocate::<Prefix>(MAX_PREFIXES_PER_LAUNCH.min(prefixes.len()))?;
 
         let window = MAX_WINDOW.min(batch.entry_count() as usize).max(batch.entries_per_item());
         let arguments = VoteArguments {
@@ -92,21 +90,18 @@ impl Backend for CudaBackend<'_> {
             min_supports: min_supports.pointer(),
             votes: device_votes.pointer(),
         };
-        for (launch, chunk) in prefixes.chunks(per_launch).enumerate() {
-            gpu.write(&device_prefixes, 0, chunk)?;
-            progress((launch * per_launch) as f64 / prefixes.len() as f64)?;
-            let shape = Launch::new(chunk.len(), THREADS_PER_BLOCK).shared(window * SHARED_BYTES_PER_ENTRY as usize);
+        let prefix_work = WORK_PER_TRANSACTION * (batch.training.len() + batch.tests.len());
+        let cuts = Cuts::new(prefix_work, MIN_PREFIXES_PER_LAUNCH).at_most(MAX_PREFIXES_PER_LAUNCH);
+        gpu.launch_paced(prefixes.len(), cuts, |part| {
+            gpu.write(&device_prefixes, 0, &prefixes[part.clone()])?;
+            progress(part.start as f64 / prefixes.len() as f64)?;
+            let shape = Launch::new(part.len(), THREADS_PER_BLOCK).shared(window * SHARED_BYTES_PER_ENTRY as usize);
             // SAFETY: there is a prefix for each block, and its items are the batch's. There is a vote for each test
             // row and class. The buffers wait for the stream when they are dropped.
-            unsafe { VOTE.launch(gpu, shape, &arguments) }?;
-        }
+            unsafe { VOTE.launch(gpu, shape, &arguments) }
+        })?;
         gpu.read(&device_votes, 0, votes)
     }
-}
-
-fn prefixes_per_launch(batch: &Batch) -> usize {
-    let transactions = batch.training.len() + batch.tests.len();
-    (WORK_PER_LAUNCH / transactions).clamp(MIN_PREFIXES_PER_LAUNCH, MAX_PREFIXES_PER_LAUNCH)
 }
 
 /// Owns the memory of a [`Database`].

@@ -6,6 +6,8 @@
 mod kernels;
 mod layout;
 
+use std::time::Instant;
+
 use bytemuck::Zeroable;
 
 use self::{
@@ -26,11 +28,13 @@ use crate::{
     Result,
     runtime::{
         Gpu,
-        cuda::{Buffer, DevicePointer, Launch, Scratch},
+        cuda::{Buffer, DevicePointer, Launch, Scratch, next_launch_size},
     },
 };
 
-const BATCH_COST_PER_MULTIPROCESSOR: f64 = 1024.0;
+/// A batch is this large unless that takes too long. With less than the minimum, blocks would be idle.
+const MAX_BATCH_COST_PER_MULTIPROCESSOR: f64 = 1024.0;
+const MIN_BATCH_COST_PER_MULTIPROCESSOR: f64 = 16.0;
 const FILL_THREADS: usize = 256;
 const MIN_COUNT_THREADS: usize = 256;
 /// The blocks of `count_units` have an even number of warps.
@@ -44,13 +48,20 @@ pub(super) struct CudaBackend {
     memory: Scratch<u64>,
     /// The subproblem whose tables are in `memory`.
     tabled_board: Option<Board>,
+    batch_cost_per_multiprocessor: f64,
 }
 
 impl CudaBackend {
     pub fn new(gpu: Gpu) -> Result<Self> {
         FILL_TABLES.load(&gpu)?;
         COUNT_UNITS.load(&gpu)?;
-        Ok(Self { counters: gpu.allocate(MAX_BATCH_PIECES)?, memory: Scratch::default(), tabled_board: None, gpu })
+        Ok(Self {
+            counters: gpu.allocate(MAX_BATCH_PIECES)?,
+            memory: Scratch::default(),
+            tabled_board: None,
+            batch_cost_per_multiprocessor: MAX_BATCH_COST_PER_MULTIPROCESSOR,
+            gpu,
+        })
     }
 
     /// Queues the kernels that add the solutions of `piece` to `counters`.
@@ -139,10 +150,11 @@ impl CudaBackend {
 
 impl Backend for CudaBackend {
     fn batch_cost(&self) -> f64 {
-        BATCH_COST_PER_MULTIPROCESSOR * f64::from(self.gpu.info().multiprocessors)
+        self.batch_cost_per_multiprocessor * f64::from(self.gpu.info().multiprocessors)
     }
 
     fn count(&mut self, pieces: &[Piece], host_work: &mut dyn FnMut()) -> Result<Vec<u64>> {
+        let clock = Instant::now();
         self.gpu.fill_bytes(&self.counters, 0, pieces.len(), 0)?;
         for (index, piece) in pieces.iter().enumerate() {
             self.launch_piece(piece, self.counters.pointer_at(index))?;
@@ -152,6 +164,8 @@ impl Backend for CudaBackend {
 
         let mut counters = vec![Counters::zeroed(); pieces.len()];
         self.gpu.read(&self.counters, 0, &mut counters)?;
+        self.batch_cost_per_multiprocessor = next_launch_size(self.batch_cost_per_multiprocessor, clock.elapsed())
+            .clamp(MIN_BATCH_COST_PER_MULTIPROCESSOR, MAX_BATCH_COST_PER_MULTIPROCESSOR);
         Ok(counters.iter().map(|counters| counters.solutions).collect())
     }
 }

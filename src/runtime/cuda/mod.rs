@@ -35,4 +35,4 @@ pub(crate) use pointer::{DevicePointer, Untyped};
 pub(crate) use receipts::Receipts;
 pub(crate) use scratch::Scratch;
 pub(crate) use stream::Gpu;
-pub(crate) use watchdog::items_per_launch;
+pub(crate) use watchdog::{Cuts, next_launch_size};

@@ -7,10 +7,10 @@
 //!
 //! A point is a position among the problem's distinct rows. It has one variable, or two in regression.
 
-use super::kernel_sums::KernelContext;
+use super::{kernel_cache::KernelCache, kernel_sums::KernelContext};
 use crate::{
     Result,
-    runtime::memory,
+    runtime::{memory, simd::with_best},
     svm::{backend::DualProblem, packing::Real},
 };
 
@@ -64,6 +64,12 @@ impl Violation {
 #[derive(Clone, Copy)]
 pub(super) struct CoefficientChange {
     pub point: u32,
+    pub change: f64,
+}
+
+/// A change in the signed alpha of the variable in a slot of the working set.
+pub(super) struct SlotChange {
+    pub slot: usize,
     pub change: f64,
 }
 
@@ -205,16 +211,47 @@ impl<'a> DualState<'a> {
     }
 
     /// Stores new `multipliers` for `variables`, and returns the changes. The gradient does not follow by itself.
-    pub fn set_multipliers(&mut self, variables: &[usize], multipliers: &[Multiplier]) -> Vec<CoefficientChange> {
-        let mut changes = Vec::new();
-        for (&variable, multiplier) in variables.iter().zip(multipliers) {
+    pub fn set_multipliers(&mut self, variables: &[usize], multipliers: &[Multiplier]) -> Vec<SlotChange> {
+        let mut changes = Vec::with_capacity(variables.len());
+        for (slot, (&variable, multiplier)) in variables.iter().zip(multipliers).enumerate() {
             let new = multiplier.signed_alpha;
             let old = std::mem::replace(&mut self.signed_alphas[variable], new);
             if old != new {
-                changes.push(CoefficientChange { point: self.point_of(variable) as u32, change: new - old });
+                changes.push(SlotChange { slot, change: new - old });
             }
         }
         changes
+    }
+
+    /// What a change in the signed alpha of a variable does to its point.
+    pub fn change_of(&self, variable: usize, change: f64) -> CoefficientChange {
+        CoefficientChange { point: self.point_of(variable) as u32, change }
+    }
+
+    /// Updates the gradient of the working set's own points, from the kernel rows that SMO has fetched for `changes`.
+    pub fn update_gradient_from_cache<T: Real>(
+        &mut self,
+        changes: &[SlotChange],
+        variables: &[usize],
+        cache: &KernelCache<T>,
+    ) {
+        let mut increments = vec![0.0; variables.len()];
+        with_best(
+            #[inline(always)]
+            |fused| {
+                for &SlotChange { slot, change } in changes {
+                    for (increment, value) in increments.iter_mut().zip(cache.row(slot)) {
+                        *increment = value.to_f64().multiply_add(change, *increment, fused);
+                    }
+                }
+            },
+        );
+        for (&variable, increment) in variables.iter().zip(increments) {
+            // A point's second variable has the same increment.
+            if let Some(sum) = self.kernel_sums.get_mut(variable) {
+                *sum += increment;
+            }
+        }
     }
 
     /// Updates the gradient of the active points for these `changes`.

@@ -13,7 +13,8 @@
 //! 3. `smo` optimises them, with kernel rows from `kernel_cache`;
 //! 4. `dual_state` updates the gradient for the multipliers that changed.
 //!
-//! `predictor` evaluates a model, and `kernel_rows` gives whole rows of the kernel matrix to a caller's own solver.
+//! `lagrangian` has the linear solver's passes. `predictor` evaluates a model, with a `kernel_table` if it has several
+//! functions, and `kernel_rows` gives whole rows of the kernel matrix to a caller's own solver.
 //! No result depends on the number of threads.
 
 mod column_store;
@@ -22,6 +23,8 @@ mod kernel_cache;
 mod kernel_function;
 mod kernel_rows;
 mod kernel_sums;
+mod kernel_table;
+mod lagrangian;
 mod predictor;
 mod shrinking;
 mod smo;
@@ -32,13 +35,17 @@ mod working_set;
 use std::sync::Arc;
 
 use kernel_rows::CpuKernelRows;
+use kernel_sums::KernelContext;
+pub(super) use lagrangian::CpuLagrangian;
 pub(super) use predictor::CpuPredictor;
+use solver::Solver;
 use trainer::CpuTrainer;
 
 use super::{
-    backend::{KernelRows, Trainer},
+    backend::{DualProblem, KernelRows, Solution, SolverSettings, Trainer},
     kernel::Kernel,
     packing::PackedRows,
+    progress::Progress,
 };
 use crate::{
     Result,
@@ -51,6 +58,23 @@ pub(super) fn trainer(data: Arc<PackedRows>, workers: Workers) -> Box<dyn Traine
         Box::new(CpuTrainer::<f64>::new(data, workers))
     } else {
         Box::new(CpuTrainer::<f32>::new(data, workers))
+    }
+}
+
+/// The solution of one problem, in the precision of `data`.
+pub(super) fn solve(
+    data: &PackedRows,
+    kernel: &Kernel,
+    dual: &DualProblem,
+    settings: &SolverSettings,
+    workers: Polled,
+    progress: Progress,
+) -> Result<Solution> {
+    let context = KernelContext { data, kernel, workers };
+    if data.is_f64() {
+        Solver::<f64>::new(context, dual)?.solve(settings, progress)
+    } else {
+        Solver::<f32>::new(context, dual)?.solve(settings, progress)
     }
 }
 

@@ -3,19 +3,19 @@
 use super::{
     column_store::ColumnStore,
     kernel_function::LANES,
-    kernel_sums::{add_kernel_sums, rows_per_task, weighted_sum},
+    kernel_sums::{add_kernel_sums, rows_per_task},
+    kernel_table::{KernelTable, TABLE_QUERIES},
 };
 use crate::{
     Result,
     runtime::{Polled, memory, simd::with_best},
     svm::{
-        backend::{DecisionFunctions, VectorRange},
-        packing::{PackedRows, PackedValues, Real},
+        backend::{Answers, DecisionFunctions},
+        functions::Functions,
+        packing::{PackedRows, PackedValues, Real, weighted_sum},
     },
 };
 
-/// Number of queries whose kernel rows are held together, for a model with several functions.
-const QUERIES_PER_TABLE: usize = 16;
 /// A model with one function splits even a small batch into this many tasks for each thread, to balance them.
 const TASKS_PER_THREAD: usize = 4;
 const MIN_QUERIES_PER_TASK: usize = 4;
@@ -27,10 +27,9 @@ enum SupportVectors {
 
 pub(in crate::svm) struct CpuPredictor {
     vectors: SupportVectors,
-    /// Padded with zeros to whole groups.
-    coefficients: Vec<f64>,
-    /// For each function, the vectors that it sums over.
-    ranges: Vec<[VectorRange; 2]>,
+    functions: Functions,
+    /// The coefficients of a model's only function, padded with zeros to whole groups. Otherwise it is empty.
+    lone_coefficients: Vec<f64>,
 }
 
 impl CpuPredictor {
@@ -43,16 +42,19 @@ impl CpuPredictor {
             SupportVectors::F32(ColumnStore::new(data, &functions.kernel, &all_rows, workers)?)
         };
 
-        let mut coefficients = memory::copied(&functions.coefficients)?;
-        memory::resize(&mut coefficients, functions.coefficients.len().next_multiple_of(LANES))?;
-        Ok(Self { vectors, coefficients, ranges: memory::copied(&functions.ranges)? })
+        let functions = functions.functions.clone();
+        let mut lone_coefficients = Vec::new();
+        if functions.count() == 1 {
+            lone_coefficients = memory::copied(&functions.parts().coefficients)?;
+            memory::resize(&mut lone_coefficients, data.rows.next_multiple_of(LANES))?;
+        }
+        Ok(Self { vectors, functions, lone_coefficients })
     }
 
-    /// Fills `out` with every function's value, query after query.
-    pub fn evaluate(&self, queries: &PackedRows, out: &mut [f64], workers: Polled) -> Result<()> {
+    pub fn evaluate(&self, queries: &PackedRows, answers: Answers, workers: Polled) -> Result<()> {
         match &self.vectors {
-            SupportVectors::F32(store) => self.evaluate_with(store, queries, out, workers),
-            SupportVectors::F64(store) => self.evaluate_with(store, queries, out, workers),
+            SupportVectors::F32(store) => self.evaluate_with(store, queries, answers, workers),
+            SupportVectors::F64(store) => self.evaluate_with(store, queries, answers, workers),
         }
     }
 
@@ -81,13 +83,20 @@ impl CpuPredictor {
         &self,
         store: &ColumnStore<T>,
         queries: &PackedRows,
-        out: &mut [f64],
+        answers: Answers,
         workers: Polled,
     ) -> Result<()> {
-        if self.ranges.len() == 1 || store.groups() == 0 {
-            self.evaluate_directly(store, queries, out, workers)
-        } else {
-            self.evaluate_by_table(store, queries, out, workers)
+        let count = self.functions.count();
+        let table_of = |first: usize, length: usize| KernelTable::new(store, queries, &consecutive(first, length));
+        match answers {
+            Answers::Sums(out) if count == 1 => self.evaluate_directly(store, queries, out, workers),
+            Answers::Sums(out) => workers.try_for_each_chunk(out, TABLE_QUERIES * count, |start, out| {
+                table_of(start / count, out.len() / count)?.write_sums(&self.functions, out);
+                Ok(())
+            }),
+            Answers::Winners(winners) => workers.try_for_each_chunk(winners, TABLE_QUERIES, |start, winners| {
+                table_of(start, winners.len())?.count_votes(&self.functions, winners)
+            }),
         }
     }
 
@@ -102,44 +111,9 @@ impl CpuPredictor {
         let balanced_rows = queries.rows.div_ceil(TASKS_PER_THREAD * workers.count());
         let task_rows = rows_per_task(queries, store.groups() * LANES).min(balanced_rows).max(MIN_QUERIES_PER_TASK);
         out.fill(0.0);
-        workers.try_for_each_chunk(out, task_rows * self.ranges.len(), |start, out| {
-            let rows = self.queries_of_outputs(start, out.len());
-            add_kernel_sums(store, &self.coefficients, queries, &rows, out)
+        workers.try_for_each_chunk(out, task_rows, |start, out| {
+            add_kernel_sums(store, &self.lone_coefficients, queries, &consecutive(start, out.len()), out)
         })
-    }
-
-    /// Computes the kernel rows of a few queries once, and sums them for every function.
-    fn evaluate_by_table<T: Real>(
-        &self,
-        store: &ColumnStore<T>,
-        queries: &PackedRows,
-        out: &mut [f64],
-        workers: Polled,
-    ) -> Result<()> {
-        let functions = self.ranges.len();
-        let groups = store.groups();
-        workers.try_for_each_chunk(out, QUERIES_PER_TABLE * functions, |start, out| {
-            let rows = self.queries_of_outputs(start, out.len());
-            let mut table = memory::filled(rows.len() * groups, [T::ZERO; LANES])?;
-            with_best(
-                #[inline(always)]
-                |fused| {
-                    store.for_each_group(queries, &rows, fused, |position, group, values| {
-                        table[position * groups + group] = *values;
-                    })
-                },
-            )?;
-            for (kernel_row, out) in table.chunks(groups).zip(out.chunks_mut(functions)) {
-                self.sum_kernel_row(kernel_row.as_flattened(), out);
-            }
-            Ok(())
-        })
-    }
-
-    /// The queries to which `count` outputs from `start` on belong.
-    fn queries_of_outputs(&self, start: usize, count: usize) -> Vec<u32> {
-        let functions = self.ranges.len();
-        (start / functions..(start + count) / functions).map(|row| row as u32).collect()
     }
 
     /// Turns one query's kernel values into the functions' values.
@@ -150,22 +124,24 @@ impl CpuPredictor {
                 if let [sum] = out {
                     // Group by group, for the same bits as `evaluate_directly` gives.
                     *sum = 0.0;
-                    let groups = kernel_row.chunks_exact(LANES).zip(self.coefficients.chunks_exact(LANES));
+                    let groups = kernel_row.chunks_exact(LANES).zip(self.lone_coefficients.chunks_exact(LANES));
                     for (values, coefficients) in groups {
                         *sum += weighted_sum(values, coefficients, fused);
                     }
                     return;
                 }
-                for (sum, ranges) in out.iter_mut().zip(&self.ranges) {
+                let coefficients = &self.functions.parts().coefficients;
+                for (sum, problem) in out.iter_mut().zip(self.functions.problems_from(0)) {
                     *sum = 0.0;
-                    for range in ranges {
-                        let count = range.count as usize;
-                        let coefficients = &self.coefficients[range.first_coefficient as usize..][..count];
-                        let values = &kernel_row[range.first_vector as usize..][..count];
-                        *sum += weighted_sum(values, coefficients, fused);
+                    for range in self.functions.ranges_of(problem) {
+                        *sum += weighted_sum(range.select(kernel_row), range.coefficients(coefficients), fused);
                     }
                 }
             },
         );
     }
+}
+
+fn consecutive(first: usize, count: usize) -> Vec<u32> {
+    (first as u32..).take(count).collect()
 }

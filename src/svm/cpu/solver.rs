@@ -1,7 +1,7 @@
 //! The outer loop of the decomposition method, which solves one dual problem.
 
 use super::{
-    dual_state::{DualState, SIGN_GROUPS, Violation},
+    dual_state::{DualState, SIGN_GROUPS, SlotChange, Violation},
     kernel_cache::KernelCache,
     kernel_sums::KernelContext,
     shrinking::Shrinking,
@@ -11,8 +11,10 @@ use super::{
 use crate::{
     Result,
     svm::{
-        backend::{DualProblem, Progress, Solution, SolverSettings},
+        backend::{DualProblem, Solution, SolverSettings},
+        kernel::KernelKind,
         packing::Real,
+        progress::{Progress, ProgressEstimate},
     },
 };
 
@@ -30,25 +32,6 @@ const MIN_COUNTED_SIZE: usize = 256;
 /// The first time that the gap is below this many tolerances, all points become active again, as in LIBSVM. A wrong
 /// guess by shrinking then shows before the last digits are worked out.
 const UNSHRINK_TOLERANCES: f64 = 10.0;
-
-/// Estimates progress from the gap, which falls about exponentially.
-#[derive(Default)]
-struct ProgressEstimate {
-    largest_gap: f64,
-    fraction_done: f64,
-}
-
-impl ProgressEstimate {
-    const MAX_BEFORE_THE_END: f64 = 0.99;
-
-    /// Returns the fraction of the work that is done, which never falls.
-    fn update(&mut self, gap: f64, tolerance: f64) -> f64 {
-        self.largest_gap = gap.max(self.largest_gap);
-        let fraction = (self.largest_gap / gap).ln() / (self.largest_gap / tolerance).ln();
-        self.fraction_done = fraction.max(self.fraction_done).min(Self::MAX_BEFORE_THE_END);
-        self.fraction_done
-    }
-}
 
 /// What an outer iteration did.
 struct OuterIteration {
@@ -143,11 +126,17 @@ impl<'a, T: Real> Solver<'a, T> {
 
         let mut subproblem = Subproblem::new(&self.state, variables, violations);
         let smo_iterations = subproblem.optimise(&mut cache, self.state.context, inner_tolerance, max_iterations)?;
-        self.kernel_cache = Some(cache);
 
         let changes = self.state.set_multipliers(variables, &subproblem.multipliers);
         let changed_alpha = !changes.is_empty();
-        self.state.update_active_gradient::<T>(changes)?;
+        // The linear kernel's sums are more precise than its stored values.
+        if holds_all && self.state.context.kernel.kind != KernelKind::Linear {
+            self.state.update_gradient_from_cache(&changes, variables, &cache);
+        } else {
+            let change_of_point = |changed: &SlotChange| self.state.change_of(variables[changed.slot], changed.change);
+            self.state.update_active_gradient::<T>(changes.iter().map(change_of_point).collect())?;
+        }
+        self.kernel_cache = Some(cache);
         Ok(OuterIteration { smo_iterations, changed_alpha })
     }
 

@@ -1,24 +1,24 @@
 //! The state on the device of dual problems that are solved together. `kernels/svm/batch.cuh` explains its terms.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
-use super::kernels::{BatchView, CANDIDATES, Job, ProblemState, RowList, Stage, TENSOR_TILE, THREAD_SLOTS, WARP};
+use super::{
+    host_variables::{HostVariables, variable_count},
+    kernels::{BatchView, CANDIDATES, Job, ProblemState, RowList, Stage, TENSOR_TILE, THREAD_SLOTS, WARP},
+};
 use crate::{
     Result,
-    runtime::{Gpu, Polled, cuda::Buffer, memory},
-    svm::backend::{DualProblem, Solution, SolverSettings},
+    runtime::{Gpu, cuda::Scratch, memory},
+    svm::backend::{ProblemShape, SolverSettings},
 };
-
-/// A host thread is worth starting for this many variables.
-const VARIABLES_PER_THREAD: usize = 1 << 15;
 
 /// The stride of a working set's kernel matrix: the slots of whole warps of `solve_subproblem`.
 pub(super) fn kernel_matrix_stride(working_set_size: usize) -> usize {
     working_set_size.next_multiple_of((WARP * THREAD_SLOTS) as usize)
 }
 
-/// An upper bound on the device memory that `dual` takes in a batch.
-pub(super) fn problem_bytes(dual: &DualProblem, working_set_size: usize) -> usize {
+/// An upper bound on the device memory that a problem of this shape takes in a batch.
+pub(super) fn problem_bytes(shape: &ProblemShape, working_set_size: usize) -> usize {
     let stride = kernel_matrix_stride(working_set_size);
     let max_gradient_splits = stride / TENSOR_TILE as usize;
     // Its row; its bound, alpha and gradient; and the gradient's partial sums.
@@ -26,7 +26,7 @@ pub(super) fn problem_bytes(dual: &DualProblem, working_set_size: usize) -> usiz
     // Its variable, its row and a changed row; a change of alpha; and a row of the kernel matrix.
     let slot_bytes = 3 * size_of::<u32>() + size_of::<f64>() + stride * size_of::<f32>();
     let fixed_bytes = CANDIDATES as usize * size_of::<u64>() + size_of::<ProblemState>() + 2 * size_of::<Job>();
-    dual.rows.len() * variable_bytes + working_set_size * slot_bytes + fixed_bytes
+    shape.variables * variable_bytes + working_set_size * slot_bytes + fixed_bytes
 }
 
 /// How much work an outer iteration takes on; see the fields of the same names in `batch.cuh`.
@@ -37,57 +37,127 @@ pub(super) struct IterationSettings {
     pub inner_tolerance_ratio: f64,
 }
 
-pub(super) struct Batch {
-    /// What the kernels take. It points into the buffers below.
+/// The memory of a batch, which the next one reuses. Each array has the elements of one problem after another.
+#[derive(Default)]
+pub(super) struct BatchMemory {
+    problems: Scratch<ProblemState>,
+    jobs: Scratch<Job>,
+    candidates: Scratch<u64>,
+    // By variable.
+    rows: Scratch<u32>,
+    signed_bounds: Scratch<f64>,
+    signed_gradients: Scratch<f64>,
+    signed_alphas: Scratch<f64>,
+    /// `gradient_splits` for each variable.
+    partial_sums: Scratch<f64>,
+    // By slot of a working set.
+    working_set_rows: Scratch<u32>,
+    working_sets: Scratch<u32>,
+    changed_rows: Scratch<u32>,
+    alpha_changes: Scratch<f64>,
+    kernel_matrices: Scratch<f32>,
+}
+
+impl BatchMemory {
+    fn upload_variables(&mut self, gpu: &Gpu, shapes: &[ProblemShape], on_host: &HostVariables) -> Result<()> {
+        let count = variable_count(shapes);
+        self.rows.upload(gpu, &on_host.rows[..count])?;
+        self.signed_bounds.upload(gpu, &on_host.signed_bounds[..count])?;
+        self.signed_gradients.upload(gpu, &on_host.signed_gradients[..count])?;
+        if shapes.iter().all(|shape| shape.starts_at_zero) {
+            self.signed_alphas.zeroed(gpu, count)?;
+        } else {
+            self.signed_alphas.upload(gpu, &on_host.signed_alphas[..count])?;
+        }
+        Ok(())
+    }
+
+    fn allocate_working_sets(&mut self, gpu: &Gpu, problem_count: usize, iteration: IterationSettings) -> Result<()> {
+        let slot_count = problem_count * iteration.working_set_size;
+        self.candidates.zeroed(gpu, problem_count * CANDIDATES as usize)?;
+        self.partial_sums.resize(gpu, iteration.gradient_splits * self.rows.len())?;
+        self.working_set_rows.zeroed(gpu, slot_count)?;
+        self.working_sets.resize(gpu, slot_count)?;
+        self.changed_rows.resize(gpu, slot_count)?;
+        self.alpha_changes.resize(gpu, slot_count)?;
+        self.kernel_matrices.zeroed(gpu, slot_count * kernel_matrix_stride(iteration.working_set_size))?;
+        Ok(())
+    }
+
+    /// Stores the kernel matrix of a problem's working set. Its lists are empty until a kernel sets their length.
+    fn kernel_matrix_job(&self, problem: usize, iteration: IterationSettings) -> Job {
+        let first_slot = problem * iteration.working_set_size;
+        let stride = kernel_matrix_stride(iteration.working_set_size);
+        let working_set = RowList::at(self.working_set_rows.pointer().add(first_slot), 0);
+        let kernel_matrix = self.kernel_matrices.pointer().add(first_slot * stride);
+        Job { stride: stride as u64, ..Job::stored(working_set, working_set, kernel_matrix.cast()) }
+    }
+
+    /// Sums what the changes of alpha do to a problem's gradient. It has no sources until a kernel lists them.
+    fn gradient_job(&self, problem: usize, state: &ProblemState, iteration: IterationSettings) -> Job {
+        let first_slot = problem * iteration.working_set_size;
+        let first_variable = state.first_variable as usize;
+        Job::summed(
+            RowList::at(self.changed_rows.pointer().add(first_slot), 0),
+            RowList::at(self.rows.pointer().add(first_variable), state.row_count as usize),
+            self.alpha_changes.pointer().add(first_slot),
+            self.partial_sums.pointer().add(iteration.gradient_splits * first_variable),
+        )
+    }
+}
+
+pub(super) struct Batch<'a> {
+    /// What the kernels take. It points into the memory.
     pub view: BatchView,
     /// The problems' states as of the last [`read_states`](Self::read_states).
     pub states: Vec<ProblemState>,
-    problems: Buffer<ProblemState>,
-    variables: Variables,
-    working_sets: WorkingSets,
-    _jobs: Buffer<Job>,
-    _candidates: Buffer<u64>,
+    memory: &'a mut BatchMemory,
 }
 
-impl Batch {
+impl<'a> Batch<'a> {
     pub fn new(
         gpu: &Gpu,
-        duals: &[DualProblem],
+        memory: &'a mut BatchMemory,
+        shapes: &[ProblemShape],
+        on_host: &HostVariables,
         iteration: IterationSettings,
         settings: &SolverSettings,
     ) -> Result<Self> {
-        let states = initial_states(duals);
-        let variables = Variables::upload(gpu, duals, &states)?;
-        let working_sets = WorkingSets::allocate(gpu, duals.len(), variables.rows.len(), iteration)?;
+        // With another number of problems, some arrays would grow and others stay, past what the plan allows.
+        if memory.problems.len() != shapes.len() {
+            *memory = BatchMemory::default();
+        }
+        let states = initial_states(shapes);
+        memory.problems.upload(gpu, &states)?;
+        memory.upload_variables(gpu, shapes, on_host)?;
+        memory.allocate_working_sets(gpu, shapes.len(), iteration)?;
 
-        let kernel_matrix_jobs = (0..duals.len()).map(|problem| working_sets.kernel_matrix_job(problem));
+        let kernel_matrix_jobs = (0..shapes.len()).map(|problem| memory.kernel_matrix_job(problem, iteration));
         let gradient_jobs =
-            states.iter().enumerate().map(|(problem, state)| working_sets.gradient_job(problem, state, &variables));
+            states.iter().enumerate().map(|(problem, state)| memory.gradient_job(problem, state, iteration));
         let jobs: Vec<Job> = kernel_matrix_jobs.chain(gradient_jobs).collect();
-        let jobs = gpu.upload(&jobs)?;
-        let problems = gpu.upload(&states)?;
-        let candidates = gpu.zeroed(duals.len() * CANDIDATES as usize)?;
+        let jobs = memory.jobs.upload(gpu, &jobs)?.pointer();
 
         let view = BatchView {
-            problems: problems.pointer(),
-            kernel_matrix_jobs: jobs.pointer(),
-            gradient_jobs: jobs.pointer_at(duals.len()),
-            rows: variables.rows.pointer(),
-            signed_bounds: variables.signed_bounds.pointer(),
-            signed_alphas: variables.signed_alphas.pointer(),
-            signed_gradients: variables.signed_gradients.pointer(),
-            candidates: candidates.pointer(),
-            working_sets: working_sets.variables_and_changed_rows.pointer(),
-            working_set_rows: working_sets.rows.pointer(),
-            changed_rows: working_sets.variables_and_changed_rows.pointer_at(working_sets.slot_count),
-            alpha_changes: working_sets.changes_and_partial_sums.pointer(),
+            problems: memory.problems.pointer(),
+            kernel_matrix_jobs: jobs,
+            gradient_jobs: jobs.add(shapes.len()),
+            rows: memory.rows.pointer(),
+            signed_bounds: memory.signed_bounds.pointer(),
+            signed_alphas: memory.signed_alphas.pointer(),
+            signed_gradients: memory.signed_gradients.pointer(),
+            candidates: memory.candidates.pointer(),
+            working_sets: memory.working_sets.pointer(),
+            working_set_rows: memory.working_set_rows.pointer(),
+            changed_rows: memory.changed_rows.pointer(),
+            alpha_changes: memory.alpha_changes.pointer(),
             working_set_size: iteration.working_set_size as u32,
             gradient_splits: iteration.gradient_splits as u32,
             inner_tolerance_ratio: iteration.inner_tolerance_ratio,
             tolerance: settings.tolerance,
             max_iterations: settings.max_iterations,
         };
-        Ok(Self { view, states, problems, variables, working_sets, _jobs: jobs, _candidates: candidates })
+        Ok(Self { view, states, memory })
     }
 
     pub fn problem_count(&self) -> usize {
@@ -95,16 +165,16 @@ impl Batch {
     }
 
     pub fn working_set_size(&self) -> usize {
-        self.working_sets.size
+        self.view.working_set_size as usize
     }
 
     pub fn gradient_splits(&self) -> usize {
-        self.working_sets.gradient_splits
+        self.view.gradient_splits as usize
     }
 
     /// Waits for the queued outer iterations, and updates `states`.
     pub fn read_states(&mut self, gpu: &Gpu) -> Result<()> {
-        gpu.read(&self.problems, 0, &mut self.states)
+        self.memory.problems.read(gpu, &mut self.states)
     }
 
     pub fn has_ended(&self) -> bool {
@@ -113,152 +183,34 @@ impl Batch {
 
     /// The rows of all working sets. `states` must be up to date.
     pub fn working_set_rows(&self, gpu: &Gpu) -> Result<Vec<u32>> {
-        let all_slots = gpu.download(&self.working_sets.rows)?;
+        let mut all_slots = memory::zeroed(self.memory.working_set_rows.len())?;
+        self.memory.working_set_rows.read(gpu, &mut all_slots)?;
         let problems = all_slots.chunks(self.working_set_size()).zip(&self.states);
         let filled_slots = problems.flat_map(|(slots, state)| &slots[..state.selected_count as usize]);
         memory::collect(filled_slots.copied())
     }
 
-    /// Downloads each problem's alpha and gradient, and takes the labels out of them again.
-    pub fn solutions(&self, gpu: &Gpu, duals: &[DualProblem]) -> Result<Vec<Solution>> {
-        let signed_alphas = gpu.download(&self.variables.signed_alphas)?;
-        let signed_gradients = gpu.download(&self.variables.signed_gradients)?;
-
-        let solution = |problem: usize| {
-            let state = &self.states[problem];
-            let signs = &duals[problem].signs;
-            let first = state.first_variable as usize;
-            let variables = first..first + signs.len();
-
-            let mut alpha = memory::copied(&signed_alphas[variables.clone()])?;
-            let mut gradient = memory::copied(&signed_gradients[variables])?;
-            for value in &mut alpha {
-                *value = value.abs();
-            }
-            for (value, &sign) in gradient.iter_mut().zip(signs) {
-                *value *= f64::from(-sign);
-            }
-            Ok(Solution { alpha, gradient, iterations: state.iterations, reached_limit: state.stage != Stage::SOLVED })
-        };
-        Polled::never(gpu.workers()).at_most(signed_alphas.len() / VARIABLES_PER_THREAD).map(duals.len(), solution)
+    /// Downloads the alphas and the gradients.
+    pub fn download(&self, gpu: &Gpu, on_host: &mut HostVariables) -> Result<()> {
+        let count = self.memory.rows.len();
+        self.memory.signed_alphas.read(gpu, &mut on_host.signed_alphas[..count])?;
+        self.memory.signed_gradients.read(gpu, &mut on_host.signed_gradients[..count])
     }
 }
 
-fn initial_states(duals: &[DualProblem]) -> Vec<ProblemState> {
-    let mut states = Vec::with_capacity(duals.len());
+fn initial_states(shapes: &[ProblemShape]) -> Vec<ProblemState> {
+    let mut states = Vec::with_capacity(shapes.len());
     let mut first_variable = 0;
-    for dual in duals {
-        let starts_at_zero = dual.initial_alpha.iter().all(|&alpha| alpha == 0.0);
+    for shape in shapes {
         states.push(ProblemState {
             first_variable,
-            variable_count: dual.rows.len() as u32,
-            row_count: dual.distinct_rows().len() as u32,
-            is_nu: dual.is_nu.into(),
-            stage: if starts_at_zero { Stage::SOLVING } else { Stage::INITIALISING },
+            variable_count: shape.variables as u32,
+            row_count: shape.rows as u32,
+            is_nu: shape.is_nu.into(),
+            stage: if shape.starts_at_zero { Stage::SOLVING } else { Stage::INITIALISING },
             ..ProblemState::zeroed()
         });
-        first_variable += dual.rows.len() as u64;
+        first_variable += shape.variables as u64;
     }
     states
-}
-
-/// The variables of all problems, one problem after another.
-struct Variables {
-    rows: Buffer<u32>,
-    signed_bounds: Buffer<f64>,
-    signed_gradients: Buffer<f64>,
-    signed_alphas: Buffer<f64>,
-}
-
-impl Variables {
-    fn upload(gpu: &Gpu, duals: &[DualProblem], states: &[ProblemState]) -> Result<Self> {
-        let count = duals.iter().map(|dual| dual.rows.len()).sum();
-        let sign = |dual: &DualProblem, variable: usize| f64::from(dual.signs[variable]);
-        // One host buffer serves all four uploads.
-        let mut host = memory::zeroed::<f64>(count)?;
-
-        let host_rows = &mut bytemuck::cast_slice_mut(&mut host)[..count];
-        let rows = upload_each(gpu, duals, host_rows, |dual, variable| dual.rows[variable])?;
-        let signed_bounds =
-            upload_each(gpu, duals, &mut host, |dual, variable| sign(dual, variable) * dual.upper_bounds[variable])?;
-        // The gradient at alpha = 0. The first outer iterations add what any other start contributes.
-        let signed_gradients =
-            upload_each(gpu, duals, &mut host, |dual, variable| -sign(dual, variable) * dual.linear_term[variable])?;
-        let signed_alphas = if states.iter().any(|state| state.stage == Stage::INITIALISING) {
-            upload_each(gpu, duals, &mut host, |dual, variable| sign(dual, variable) * dual.initial_alpha[variable])?
-        } else {
-            gpu.zeroed(count)?
-        };
-        Ok(Self { rows, signed_bounds, signed_gradients, signed_alphas })
-    }
-}
-
-/// Uploads `value(dual, variable)` for every variable of every problem, by way of `host`, which just holds them.
-fn upload_each<T: Pod + Send>(
-    gpu: &Gpu,
-    duals: &[DualProblem],
-    host: &mut [T],
-    value: impl Fn(&DualProblem, usize) -> T + Sync,
-) -> Result<Buffer<T>> {
-    let workers = gpu.workers().at_most(host.len() / VARIABLES_PER_THREAD);
-    let mut rest = &mut *host;
-    let parts = duals.iter().filter_map(|dual| rest.split_off_mut(..dual.rows.len()));
-    workers.for_each_item(parts, |problem, part| {
-        for (variable, cell) in part.iter_mut().enumerate() {
-            *cell = value(&duals[problem], variable);
-        }
-    });
-    gpu.upload(host)
-}
-
-/// The working sets of all problems, and the outputs of their jobs. Arrays share a buffer to save allocations.
-struct WorkingSets {
-    size: usize,
-    gradient_splits: usize,
-    /// The number of slots in all working sets together.
-    slot_count: usize,
-    rows: Buffer<u32>,
-    /// `slot_count` of each.
-    variables_and_changed_rows: Buffer<u32>,
-    /// `slot_count` changes of alpha, and then `gradient_splits` partial sums for each variable.
-    changes_and_partial_sums: Buffer<f64>,
-    kernel_matrices: Buffer<f32>,
-}
-
-impl WorkingSets {
-    fn allocate(gpu: &Gpu, problem_count: usize, variable_count: usize, iteration: IterationSettings) -> Result<Self> {
-        let size = iteration.working_set_size;
-        let gradient_splits = iteration.gradient_splits;
-        let slot_count = problem_count * size;
-        Ok(Self {
-            size,
-            gradient_splits,
-            slot_count,
-            rows: gpu.zeroed(slot_count)?,
-            variables_and_changed_rows: gpu.allocate(2 * slot_count)?,
-            changes_and_partial_sums: gpu.allocate(slot_count + gradient_splits * variable_count)?,
-            kernel_matrices: gpu.zeroed(slot_count * kernel_matrix_stride(size))?,
-        })
-    }
-
-    /// Stores the kernel matrix of a problem's working set. Its lists are empty until a kernel sets their length.
-    fn kernel_matrix_job(&self, problem: usize) -> Job {
-        let first_slot = problem * self.size;
-        let stride = kernel_matrix_stride(self.size);
-        let working_set = RowList::listed_in(&self.rows, first_slot, 0);
-        let kernel_matrix = self.kernel_matrices.pointer_at(first_slot * stride);
-        Job { stride: stride as u64, ..Job::stored(working_set, working_set, kernel_matrix.cast()) }
-    }
-
-    /// Sums what the changes of alpha do to a problem's gradient. It has no sources until a kernel lists them.
-    fn gradient_job(&self, problem: usize, state: &ProblemState, variables: &Variables) -> Job {
-        let first_slot = problem * self.size;
-        let first_variable = state.first_variable as usize;
-        let changed_rows = RowList::listed_in(&self.variables_and_changed_rows, self.slot_count + first_slot, 0);
-        let problem_rows = RowList::listed_in(&variables.rows, first_variable, state.row_count as usize);
-        let alpha_changes = self.changes_and_partial_sums.pointer_at(first_slot);
-        let partial_sums =
-            self.changes_and_partial_sums.pointer_at(self.slot_count + self.gradient_splits * first_variable);
-        Job::summed(changed_rows, problem_rows, alpha_changes, partial_sums)
-    }
 }

@@ -3,7 +3,7 @@
 use crate::{Result, runtime::Gpu};
 
 /// Up to this size a buffer is granted unchecked: asking the driver for the free memory costs more than a small job.
-const MAX_UNCHECKED_BYTES: usize = 256 << 10;
+pub(super) const MAX_UNCHECKED_BYTES: usize = 256 << 10;
 
 /// The size for a working buffer that could use `wanted` bytes. It gets an eighth of the available memory at most.
 pub(super) fn affordable_bytes(gpu: &Gpu, wanted: usize) -> Result<usize> {

@@ -4,24 +4,31 @@ use super::{
     budget::affordable_bytes,
     kernels::{
         self, AddPartialSumsArguments, DECISION_QUERIES, DECISION_THREADS, DecisionValuesArguments, FunctionsView, Job,
-        Jobs, KernelTable, RANGES_PER_FUNCTION, RowList, TENSOR_TILE,
-        decision_values::{ADD_PARTIAL_SUMS, DECISION_VALUES},
+        Jobs, KernelTable, RANGES_PER_FUNCTION, RowList, SHORT_FUNCTIONS, TENSOR_TILE, WARP,
+        decision_values::{ADD_PARTIAL_SUMS, DECISION_VALUES, SHORT_DECISION_VALUES},
     },
     products::{Products, ScatterBuffer, StoreAs, TensorGrid},
+    votes::DeviceSums,
 };
 use crate::{
     Result,
     runtime::{
         Gpu,
-        cuda::{Buffer, Launch, Scratch},
+        cuda::{Buffer, Cuts, Launch, Scratch},
         memory,
     },
-    svm::backend::VectorRange,
+    svm::{backend::Answers, functions::VectorRange},
 };
 
 // The limits on the queries of one pass: the size of their kernel values and sums, and their number.
 const MAX_PASS_BYTES: usize = 256 << 20;
 const MAX_PASS_QUERIES: usize = 1 << 17;
+
+/// So many functions, with at most so many terms on average, are summed by a thread each rather than by a block.
+const MIN_SHORT_FUNCTIONS: usize = 32;
+const MAX_SHORT_TERMS: usize = 1024;
+/// A term takes as long as this many multiply-adds in `f32`, on a consumer card.
+const TERM_WORK: usize = 32;
 
 /// The coefficients of decision functions over a list of support vectors.
 pub(super) struct DeviceFunctions {
@@ -33,10 +40,10 @@ impl DeviceFunctions {
     /// The ranges must lie within the coefficients and the list. A lone function must have one range, over all of both.
     pub fn new(
         gpu: &Gpu,
-        ranges: &[[VectorRange; RANGES_PER_FUNCTION as usize]],
+        ranges: impl Iterator<Item = [VectorRange; RANGES_PER_FUNCTION as usize]>,
         coefficients: &[f64],
     ) -> Result<Self> {
-        let ranges = memory::collect(ranges.as_flattened().iter().map(|range| kernels::VectorRange {
+        let ranges = memory::collect(ranges.flatten().map(|range| kernels::VectorRange {
             first_coefficient: range.first_coefficient,
             first_vector: range.first_vector,
             count: range.count,
@@ -46,6 +53,10 @@ impl DeviceFunctions {
 
     pub fn count(&self) -> usize {
         self.ranges.len() / RANGES_PER_FUNCTION as usize
+    }
+
+    fn are_short(&self) -> bool {
+        self.count() >= MIN_SHORT_FUNCTIONS && self.coefficients.len() <= MAX_SHORT_TERMS * self.count()
     }
 
     fn view(&self) -> FunctionsView {
@@ -63,26 +74,21 @@ pub(super) struct Workspace {
     pub scatter_buffer: ScatterBuffer,
     /// A pass's kernel values or, if they are summed as they are computed, its partial sums.
     table: Scratch<u8>,
-    /// A pass's decision values.
-    sums: Scratch<f64>,
+    results: DeviceSums,
 }
 
 impl Workspace {
+    pub fn new(results: DeviceSums) -> Self {
+        Self { results, ..Self::default() }
+    }
+
     pub fn free_table(&mut self) {
         self.table = Scratch::default();
     }
 
     fn allocated_bytes(&self) -> usize {
-        self.table.capacity() + self.sums.capacity() * size_of::<f64>()
+        self.table.capacity() + self.results.sums.capacity() * size_of::<f64>()
     }
-}
-
-/// Which rows are the sources of the table of kernel values. Sparse sources are scattered into dense vectors.
-#[derive(Clone, Copy)]
-pub(super) enum TableSources {
-    Queries,
-    /// For a linear model's few, long weight vectors.
-    Vectors,
 }
 
 #[derive(Clone, Copy)]
@@ -98,11 +104,10 @@ pub(super) struct DecisionValues<'a> {
     pub products: Products<'a>,
     pub vectors: RowList,
     pub functions: &'a DeviceFunctions,
-    pub table_sources: TableSources,
 }
 
 impl DecisionValues<'_> {
-    /// Fills `out[query * functions + function]`. After each pass, `report` is told how many queries are done.
+    /// Fills `answers`. After each pass, `report` is told how many queries are done.
     ///
     /// # Safety
     /// The queries and the vectors must be rows of their matrices, and the functions must be over those vectors.
@@ -110,28 +115,27 @@ impl DecisionValues<'_> {
         &self,
         workspace: &mut Workspace,
         queries: RowList,
-        out: &mut [f64],
+        mut answers: Answers,
         report: &dyn Fn(usize) -> Result<()>,
     ) -> Result<()> {
-        if self.vectors.count == 0 || out.is_empty() {
-            out.fill(0.0);
-            return Ok(());
-        }
+        let gpu = self.products.gpu;
         let function_count = self.functions.count();
         let method = self.choose_method(queries.len());
-        let queries_per_launch = self.products.sources_per_launch(self.vectors.len());
-        let pass_size = self.queries_per_pass(workspace, queries.len(), method)?.min(queries_per_launch);
+        let pass_size = self.queries_per_pass(workspace, queries.len(), method)?;
 
         for (start, pass) in queries.parts(pass_size) {
             // SAFETY: the caller's promise.
             unsafe {
                 match method {
+                    _ if self.vectors.count == 0 => {
+                        workspace.results.sums.zeroed(gpu, pass.len() * function_count).map(drop)
+                    }
                     Method::Fused => self.queue_fused(workspace, pass),
                     Method::Table => self.queue_with_table(workspace, pass),
                 }
             }?;
             let end = start + pass.len();
-            workspace.sums.read(self.products.gpu, &mut out[start * function_count..end * function_count])?;
+            workspace.results.read(gpu, answers.part(start..end, function_count))?;
             report(end)?;
         }
         Ok(())
@@ -171,7 +175,7 @@ impl DecisionValues<'_> {
         Ok(fitting / tile * tile)
     }
 
-    /// Queues filling `workspace.sums` by [`Method::Fused`].
+    /// Queues filling the workspace's sums by [`Method::Fused`].
     ///
     /// # Safety
     /// As for [`compute`](Self::compute).
@@ -181,11 +185,11 @@ impl DecisionValues<'_> {
         let wanted_splits = self.products.splits_for(self.vectors.len(), queries.len());
         let splits = (affordable_bytes(gpu, wanted_splits * split_bytes)? / split_bytes).max(1);
         let partial_sums = workspace.table.resize(gpu, splits * split_bytes)?.pointer().cast();
-        let out = workspace.sums.resize(gpu, queries.len())?.pointer();
+        let out = workspace.results.sums.resize(gpu, queries.len())?.pointer();
 
         // A job sums over its sources, so here those are the vectors.
         let job = Job::summed(self.vectors, queries, self.functions.coefficients.pointer(), partial_sums);
-        let grid = TensorGrid { jobs: 1, targets: queries.len(), splits };
+        let grid = TensorGrid { jobs: 1, targets: queries.len(), splits, sources: self.vectors.len() };
         let add_shape = Launch::covering(queries.len(), DECISION_THREADS as usize);
         // SAFETY: there is room for every split's partial sums and every query's sum. The caller vouches for the rest.
         unsafe {
@@ -194,7 +198,7 @@ impl DecisionValues<'_> {
         }
     }
 
-    /// Queues filling `workspace.sums` by [`Method::Table`].
+    /// Queues filling the workspace's sums by [`Method::Table`].
     ///
     /// # Safety
     /// As for [`compute`](Self::compute).
@@ -204,32 +208,39 @@ impl DecisionValues<'_> {
         let function_count = self.functions.count();
         let table_bytes = queries.len() * self.vectors.len() * matrix.value_bytes;
         let values = workspace.table.resize(gpu, table_bytes)?.pointer().cast();
-        let out = workspace.sums.resize(gpu, queries.len() * function_count)?.pointer();
+        let out = workspace.results.sums.resize(gpu, queries.len() * function_count)?.pointer();
 
-        // The table has a row for each source.
-        let (products, job) = match self.table_sources {
-            TableSources::Queries => (self.products, Job::stored(queries, self.vectors, values)),
-            TableSources::Vectors => (self.products.transposed(), Job::stored(self.vectors, queries, values)),
+        // The table has a row for each source. The threads of a warp read it side by side.
+        let are_short = self.functions.are_short();
+        let (products, job) = if are_short {
+            (self.products.transposed(), Job::stored(self.vectors, queries, values))
+        } else {
+            (self.products, Job::stored(queries, self.vectors, values))
         };
-        let (query_stride, vector_stride) = match self.table_sources {
-            TableSources::Queries => (job.stride, 1),
-            TableSources::Vectors => (1, job.stride),
-        };
-        let table = KernelTable {
-            values,
-            query_stride,
-            vector_stride,
-            query_count: queries.count,
-            precision: matrix.precision,
-        };
+        let (query_stride, vector_stride) = if are_short { (1, job.stride) } else { (job.stride, 1) };
+        // SAFETY: the table was sized for these queries. The caller vouches for the rest.
+        unsafe { products.store(job, StoreAs::MatrixPrecision, &mut workspace.scatter_buffer, &|| Ok(())) }?;
 
-        let query_groups = queries.len().div_ceil(DECISION_QUERIES as usize);
-        let shape = Launch::tiled([function_count, query_groups], DECISION_THREADS as usize);
-        let arguments = DecisionValuesArguments { table, functions: self.functions.view(), out };
-        // SAFETY: the table and the sums were sized for these queries. The caller vouches for the rest.
-        unsafe {
-            products.store(job, StoreAs::MatrixPrecision, &mut workspace.scatter_buffer)?;
-            DECISION_VALUES.launch(gpu, shape, &arguments)
-        }
+        let cuts = Cuts::new(TERM_WORK * self.functions.coefficients.len(), WARP as usize);
+        gpu.launch_paced(queries.len(), cuts, |part| {
+            let table = KernelTable {
+                values: values.cast::<u8>().add(part.start * query_stride as usize * matrix.value_bytes).cast(),
+                query_stride,
+                vector_stride,
+                query_count: part.len() as u32,
+                precision: matrix.precision,
+            };
+            let (kernel, block_functions, block_queries, threads) = if are_short {
+                (&SHORT_DECISION_VALUES, SHORT_FUNCTIONS, WARP, SHORT_FUNCTIONS * WARP)
+            } else {
+                (&DECISION_VALUES, 1, DECISION_QUERIES, DECISION_THREADS)
+            };
+            let blocks =
+                [function_count.div_ceil(block_functions as usize), part.len().div_ceil(block_queries as usize)];
+            let out = out.add(part.start * function_count);
+            let arguments = DecisionValuesArguments { table, functions: self.functions.view(), out };
+            // SAFETY: the table and the sums were sized for these queries. The caller vouches for the rest.
+            unsafe { kernel.launch(gpu, Launch::tiled(blocks, threads as usize), &arguments) }
+        })
     }
 }

@@ -1,6 +1,9 @@
 //! How a matrix lies on the device, which decides the kernel that multiplies it. See `kernels/svm/matrix.cuh`.
 
-use super::kernels::{CHUNK_BYTES, Halves};
+use super::{
+    budget::MAX_UNCHECKED_BYTES,
+    kernels::{CHUNK_BYTES, Halves},
+};
 use crate::{
     Result,
     runtime::Gpu,
@@ -39,7 +42,9 @@ impl Format {
         }
 
         let is_sparse = matches!(data.storage, Storage::Sparse { .. });
-        let max_bytes = gpu.available_bytes()? / 2;
+        // No dense format takes more than this, and a small matrix need not ask for the free memory.
+        let dense_bytes = data.rows.saturating_mul(data.columns * size_of::<f64>() + CHUNK_BYTES as usize);
+        let max_bytes = if dense_bytes <= MAX_UNCHECKED_BYTES { dense_bytes } else { gpu.available_bytes()? / 2 };
         let pays = |format: Self, columns_per_entry: f64| {
             let dense_enough = !is_sparse || data.columns as f64 <= columns_per_entry * data.mean_row_length().max(1.0);
             let fits = format.row_bytes(data).saturating_mul(data.rows) <= max_bytes;

@@ -18,7 +18,12 @@ impl RowList {
 
     /// The `count` rows that `buffer` lists from `offset` on.
     pub(super) fn listed_in(buffer: &Buffer<u32>, offset: usize, count: usize) -> Self {
-        Self { rows: buffer.pointer_at(offset), first: 0, count: count as u32 }
+        Self::at(buffer.pointer_at(offset), count)
+    }
+
+    /// The `count` rows that are listed from this address on.
+    pub(super) fn at(rows: DevicePointer<u32>, count: usize) -> Self {
+        Self { rows, first: 0, count: count as u32 }
     }
 
     pub(super) fn len(self) -> usize {
@@ -65,6 +70,11 @@ impl Jobs {
     /// A job for each layer of the grid, read from the device when the kernel runs.
     pub(super) fn on_device(array: DevicePointer<Job>) -> Self {
         Self { single: Job::zeroed(), array }
+    }
+
+    /// Those after the first `count`, which is 0 for a single job.
+    pub(super) fn skip(self, count: usize) -> Self {
+        Self { array: self.array.add(count), ..self }
     }
 }
 

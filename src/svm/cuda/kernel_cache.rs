@@ -4,7 +4,8 @@
 
 use super::{
     kernels::{
-        CACHE_THREADS, GatherFromCacheArguments, Job, RowList, SetCacheRowsArguments, SumFromCacheArguments, WARP,
+        CACHE_THREADS, GatherFromCacheArguments, Job, RowList, SetCacheRowsArguments, SumFromCacheArguments,
+        TENSOR_TILE, WARP,
         kernel_cache::{GATHER_FROM_CACHE, SET_CACHE_ROWS, SUM_FROM_CACHE},
     },
     products::{Products, ScatterBuffer, StoreAs},
@@ -20,8 +21,6 @@ use crate::{
 
 /// The cache grows by at least this much at a time.
 const MIN_SLAB_BYTES: usize = 128 << 20;
-/// The number of rows that are computed between two chances to cancel.
-const ROWS_PER_POLL: usize = 2048;
 /// The number of a job's sources that a block of `gather_from_cache` copies.
 const GATHER_BLOCK_SOURCES: usize = 4;
 
@@ -53,8 +52,8 @@ impl KernelCache {
             slabs: Vec::new(),
             entry_addresses: Vec::new(),
             cache_rows: gpu.zeroed(matrix_rows)?,
-            new_rows: Scratch::default(),
-            new_addresses: Scratch::default(),
+            new_rows: Scratch::with_headroom(),
+            new_addresses: Scratch::with_headroom(),
         })
     }
 
@@ -69,28 +68,25 @@ impl KernelCache {
         let gpu = products.gpu;
         // Headroom for the list of missing rows, which grows by doubling.
         memory::expect(2 * size_of_val(rows))?;
-        let missing = self.directory.admit(rows);
+        let mut missing = self.directory.admit(rows);
+        if products.sources.format.is_tensor() {
+            // A tile takes as long however few of its rows are wanted.
+            let spare = missing.len().next_multiple_of(TENSOR_TILE as usize) - missing.len();
+            missing.extend(self.directory.admit_unwanted(spare));
+        }
         self.allocate_entries(gpu)?;
 
-        for part in missing.chunks(ROWS_PER_POLL) {
-            let addresses: Vec<_> = part.iter().map(|&row| self.address_of(row)).collect();
-            let new_addresses = self.new_addresses.resize(gpu, ROWS_PER_POLL)?;
-            gpu.write(new_addresses, 0, &addresses)?;
-            let new_rows = self.new_rows.resize(gpu, ROWS_PER_POLL)?;
-            gpu.write(new_rows, 0, part)?;
-            poll()?;
-
-            let cache_rows = self.cache_rows.pointer();
-            let sources = RowList::listed_in(new_rows, 0, part.len());
-            let arguments = SetCacheRowsArguments { cache_rows, rows: sources, addresses: new_addresses.pointer() };
-            let job = Job::cached(sources, RowList::all(products.targets.rows), cache_rows);
-            // SAFETY: the directory has checked that the rows exist, and each address has room for a whole kernel row.
-            unsafe {
-                SET_CACHE_ROWS.launch(gpu, Launch::covering(part.len(), CACHE_THREADS as usize), &arguments)?;
-                products.store(job, StoreAs::F32, scatter_buffer)?;
-            }
+        let addresses = memory::collect(missing.iter().map(|&row| self.address_of(row)))?;
+        let addresses = self.new_addresses.upload(gpu, &addresses)?.pointer();
+        let sources = RowList::listed_in(self.new_rows.upload(gpu, &missing)?, 0, missing.len());
+        let cache_rows = self.cache_rows.pointer();
+        let arguments = SetCacheRowsArguments { cache_rows, rows: sources, addresses };
+        let job = Job::cached(sources, RowList::all(products.targets.rows), cache_rows);
+        // SAFETY: the directory has checked that the rows exist, and each address has room for a whole kernel row.
+        unsafe {
+            SET_CACHE_ROWS.launch(gpu, Launch::covering(missing.len(), CACHE_THREADS as usize), &arguments)?;
+            products.store(job, StoreAs::F32, scatter_buffer, poll)
         }
-        Ok(())
     }
 
     /// Queues storing the kernel values of `job_count` jobs, each of up to `size` sources and as many targets.
@@ -158,6 +154,8 @@ struct Directory {
     entries: Vec<Entry>,
     capacity: usize,
     clock_hand: usize,
+    /// All rows before this one have entries.
+    next_unwanted: usize,
     /// The number of calls of `admit` so far: one for each outer iteration.
     iteration: u64,
 }
@@ -177,6 +175,7 @@ impl Directory {
             entries: memory::with_capacity(capacity)?,
             capacity,
             clock_hand: 0,
+            next_unwanted: 0,
             iteration: 0,
         })
     }
@@ -204,6 +203,18 @@ impl Directory {
             }
         }
         missing
+    }
+
+    /// Gives entries to up to `count` rows that nobody has asked for yet, if the cache has room for all rows.
+    fn admit_unwanted(&mut self, count: usize) -> Vec<u32> {
+        let matrix_rows = self.entry_of_row.len();
+        let mut admitted = Vec::new();
+        while admitted.len() < count && self.capacity == matrix_rows && self.next_unwanted < matrix_rows {
+            let row = self.next_unwanted as u32;
+            self.next_unwanted += 1;
+            admitted.extend(self.admit(&[row]));
+        }
+        admitted
     }
 
     /// Stores `new_entry`, in place of another if the cache is full. Returns its index.

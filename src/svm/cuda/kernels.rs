@@ -10,9 +10,14 @@ pub(crate) const SLICE_ROWS: u32 = 8;
 pub(crate) const DECISION_THREADS: u32 = 128;
 pub(crate) const DECISION_QUERIES: u32 = 4;
 pub(crate) const RANGES_PER_FUNCTION: u32 = 2;
+pub(crate) const SHORT_FUNCTIONS: u32 = 8;
+pub(crate) const MAX_VOTE_THREADS: u32 = 1024;
 pub(crate) const CACHE_THREADS: u32 = 128;
 pub(crate) const MAX_ROW_BLOCK_THREADS: u32 = 1024;
 pub(crate) const VECTOR_BYTES: u32 = 16;
+pub(crate) const POINT_THREADS: u32 = 256;
+pub(crate) const LINEAR_THREADS: u32 = 256;
+pub(crate) const TEAM_ROWS: u32 = 16;
 pub(crate) const PRODUCT_THREADS: u32 = 256;
 pub(crate) const DENSE_TILE: u32 = 64;
 pub(crate) const GROUP_SOURCES: u32 = 8;
@@ -20,6 +25,9 @@ pub(crate) const SPARSE_TILE: u32 = 64;
 pub(crate) const MAX_WORKING_SET_SIZE: u32 = 1024;
 pub(crate) const CANDIDATES: u32 = 4096;
 pub(crate) const THREAD_SLOTS: u32 = 4;
+pub(crate) const SHARED_BYTES_PER_SLOT: u32 = 44;
+pub(crate) const MAX_STEPS_PER_SLOT: u32 = 48;
+pub(crate) const MAX_SUBPROBLEM_STEPS: u32 = 4096;
 pub(crate) const TENSOR_THREADS: u32 = 256;
 pub(crate) const TENSOR_TILE: u32 = 128;
 pub(crate) const TENSOR_SHARED_BYTES: u32 = 65536;
@@ -50,6 +58,28 @@ impl KernelType {
     pub const CHI2: Self = Self(5);
     pub const NCHI2: Self = Self(6);
     pub const EXP_CHI2: Self = Self(7);
+}
+
+/// See `lagrangian.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Move(u32);
+
+#[allow(dead_code, reason = "some values are for the kernels alone")]
+impl Move {
+    pub const STEP: Self = Self(0);
+    pub const RECENTRE: Self = Self(1);
+}
+
+/// See `linear_rows.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Power(u32);
+
+#[allow(dead_code, reason = "some values are for the kernels alone")]
+impl Power {
+    pub const VALUES: Self = Self(0);
+    pub const SQUARES: Self = Self(1);
 }
 
 /// See `matrix.cuh`.
@@ -198,6 +228,123 @@ pub(crate) struct RowRequest {
 
 const _: () = assert!(size_of::<RowRequest>() == 376 && align_of::<RowRequest>() == 8);
 
+/// See `lagrangian.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct TrialPoint {
+    pub trial_value: f64,
+    pub lower: f64,
+    pub upper: f64,
+    pub diagonal: f64,
+}
+
+const _: () = assert!(size_of::<TrialPoint>() == 32 && align_of::<TrialPoint>() == 8);
+
+/// See `lagrangian.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct PointsView {
+    pub points: DevicePointer<TrialPoint>,
+    pub rows: DevicePointer<u32>,
+    pub products: DevicePointer<f64>,
+    pub centres: DevicePointer<f64>,
+    pub coefficients: DevicePointer<f64>,
+    pub penalty: f64,
+    pub epsilon: f64,
+    pub count: u64,
+}
+
+const _: () = assert!(size_of::<PointsView>() == 64 && align_of::<PointsView>() == 8);
+
+/// See `lagrangian.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct SlopeTotals {
+    pub pull: f64,
+    pub curvature: f64,
+}
+
+const _: () = assert!(size_of::<SlopeTotals>() == 16 && align_of::<SlopeTotals>() == 8);
+
+/// See `lagrangian.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct TermList {
+    pub rows: DevicePointer<u32>,
+    pub factors: DevicePointer<f64>,
+    pub length: DevicePointer<u32>,
+}
+
+const _: () = assert!(size_of::<TermList>() == 24 && align_of::<TermList>() == 8);
+
+/// See `lagrangian.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct UpdateTotals {
+    pub sum_of_squares: f64,
+    pub largest: f64,
+    pub changed_count: f64,
+    pub changed_magnitude: f64,
+    pub free_count: f64,
+    pub rate_sum: f64,
+}
+
+const _: () = assert!(size_of::<UpdateTotals>() == 48 && align_of::<UpdateTotals>() == 8);
+
+/// See `rows_view.cuh`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct RowsView {
+    pub values: DevicePointer<Untyped>,
+    pub indices: DevicePointer<u32>,
+    pub offsets: DevicePointer<u64>,
+    pub columns: u64,
+    pub team_size: u32,
+    pub precision: Precision,
+}
+
+const _: () = assert!(size_of::<RowsView>() == 40 && align_of::<RowsView>() == 8);
+
+/// See `linear_rows.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct FixedPointSums {
+    pub sums: DevicePointer<u64>,
+    pub scale: f64,
+    pub bias_feature: f64,
+    pub copies: u32,
+    pub power: Power,
+}
+
+const _: () = assert!(size_of::<FixedPointSums>() == 32 && align_of::<FixedPointSums>() == 8);
+
+/// See `linear_rows.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Posting {
+    pub vector: u32,
+    pub own_class: u32,
+    pub value: f64,
+}
+
+const _: () = assert!(size_of::<Posting>() == 16 && align_of::<Posting>() == 8);
+
+/// See `linear_rows.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct FeatureWeightsView {
+    pub row_of_column: DevicePointer<u32>,
+    pub weights: DevicePointer<f64>,
+    pub posting_starts: DevicePointer<u64>,
+    pub postings: DevicePointer<Posting>,
+    pub coefficients: DevicePointer<f64>,
+    pub functions: u64,
+    pub coefficients_per_vector: u32,
+    pub voting_classes: u32,
+}
+
+const _: () = assert!(size_of::<FeatureWeightsView>() == 56 && align_of::<FeatureWeightsView>() == 8);
+
 /// See `pack.cu`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -292,6 +439,16 @@ kernel_arguments!(DecisionValuesArguments {
     out: DevicePointer<f64>,
 });
 
+pub(crate) type ShortDecisionValuesArguments = DecisionValuesArguments;
+
+kernel_arguments!(CountVotesArguments {
+    sums: DevicePointer<f64>,
+    rho: DevicePointer<f64>,
+    classes: u32,
+    votes: DevicePointer<u32>,
+    winners: DevicePointer<u32>,
+});
+
 kernel_arguments!(SetCacheRowsArguments {
     cache_rows: DevicePointer<DevicePointer<f32>>,
     rows: RowList,
@@ -310,6 +467,53 @@ kernel_arguments!(DenseRowArguments { request: RowRequest });
 pub(crate) type DenseRowsArguments = DenseRowArguments;
 
 pub(crate) type SparseRowsArguments = DenseRowArguments;
+
+kernel_arguments!(FindSlopeArguments {
+    view: PointsView,
+    length: f64,
+    out: DevicePointer<SlopeTotals>,
+});
+
+kernel_arguments!(UpdatePointsArguments {
+    view: PointsView,
+    kind: Move,
+    amount: f64,
+    changed: TermList,
+    free: TermList,
+    out: DevicePointer<UpdateTotals>,
+});
+
+kernel_arguments!(MultiplyRowsArguments {
+    rows: RowsView,
+    list: RowList,
+    vector: DevicePointer<f64>,
+    bias: f64,
+    factors: DevicePointer<f64>,
+    out: DevicePointer<f64>,
+    out_stride: u64,
+});
+
+kernel_arguments!(AddSparseRowsArguments {
+    rows: RowsView,
+    list: RowList,
+    factors: DevicePointer<f64>,
+    out: FixedPointSums,
+});
+
+pub(crate) type AddDenseRowsArguments = AddSparseRowsArguments;
+
+kernel_arguments!(CollectSumsArguments {
+    sums: FixedPointSums,
+    length: u64,
+    out: DevicePointer<f64>,
+});
+
+kernel_arguments!(WeighByFeatureArguments {
+    queries: RowsView,
+    first_query: u32,
+    table: FeatureWeightsView,
+    out: DevicePointer<f64>,
+});
 
 kernel_arguments!(PackDenseArguments { input: UploadedRows, output: MatrixView, precision: Precision });
 
@@ -347,7 +551,7 @@ kernel_arguments!(UpdateGradientArguments { batch: BatchView });
 
 pub(crate) type SelectWorkingSetArguments = UpdateGradientArguments;
 
-pub(crate) type SolveSubproblemArguments = UpdateGradientArguments;
+kernel_arguments!(SolveSubproblemArguments { batch: BatchView, first_problem: u32 });
 
 kernel_arguments!(TensorProductsArguments {
     sources: MatrixView,
@@ -355,6 +559,7 @@ kernel_arguments!(TensorProductsArguments {
     kernel: KernelFunction,
     jobs: Jobs,
     halves: Halves,
+    first_tile: u32,
 });
 
 /// The kernels of `decision_values.cu`.
@@ -367,6 +572,9 @@ pub(crate) mod decision_values {
         CudaKernel::new(&MODULE, c"add_partial_sums");
     pub(crate) static DECISION_VALUES: CudaKernel<DecisionValuesArguments> =
         CudaKernel::new(&MODULE, c"decision_values");
+    pub(crate) static SHORT_DECISION_VALUES: CudaKernel<ShortDecisionValuesArguments> =
+        CudaKernel::new(&MODULE, c"short_decision_values");
+    pub(crate) static COUNT_VOTES: CudaKernel<CountVotesArguments> = CudaKernel::new(&MODULE, c"count_votes");
 }
 
 /// The kernels of `kernel_cache.cu`.
@@ -401,6 +609,31 @@ pub(crate) mod kernel_rows64 {
     pub(crate) static DENSE_ROW: CudaKernel<DenseRowArguments> = CudaKernel::new(&MODULE, c"dense_row");
     pub(crate) static DENSE_ROWS: CudaKernel<DenseRowsArguments> = CudaKernel::new(&MODULE, c"dense_rows");
     pub(crate) static SPARSE_ROWS: CudaKernel<SparseRowsArguments> = CudaKernel::new(&MODULE, c"sparse_rows");
+}
+
+/// The kernels of `lagrangian.cu`.
+pub(crate) mod lagrangian {
+    use super::*;
+
+    static MODULE: Module = module!("svm_lagrangian", "75");
+
+    pub(crate) static FIND_SLOPE: CudaKernel<FindSlopeArguments> = CudaKernel::new(&MODULE, c"find_slope");
+    pub(crate) static UPDATE_POINTS: CudaKernel<UpdatePointsArguments> = CudaKernel::new(&MODULE, c"update_points");
+}
+
+/// The kernels of `linear_rows.cu`.
+pub(crate) mod linear_rows {
+    use super::*;
+
+    static MODULE: Module = module!("svm_linear_rows", "75");
+
+    pub(crate) static MULTIPLY_ROWS: CudaKernel<MultiplyRowsArguments> = CudaKernel::new(&MODULE, c"multiply_rows");
+    pub(crate) static ADD_SPARSE_ROWS: CudaKernel<AddSparseRowsArguments> =
+        CudaKernel::new(&MODULE, c"add_sparse_rows");
+    pub(crate) static ADD_DENSE_ROWS: CudaKernel<AddDenseRowsArguments> = CudaKernel::new(&MODULE, c"add_dense_rows");
+    pub(crate) static COLLECT_SUMS: CudaKernel<CollectSumsArguments> = CudaKernel::new(&MODULE, c"collect_sums");
+    pub(crate) static WEIGH_BY_FEATURE: CudaKernel<WeighByFeatureArguments> =
+        CudaKernel::new(&MODULE, c"weigh_by_feature");
 }
 
 /// The kernels of `pack.cu`.
@@ -472,6 +705,8 @@ pub(crate) mod tensor {
 fn every_kernel_has_the_parameters_of_its_ptx() {
     decision_values::ADD_PARTIAL_SUMS.assert_matches_ptx();
     decision_values::DECISION_VALUES.assert_matches_ptx();
+    decision_values::SHORT_DECISION_VALUES.assert_matches_ptx();
+    decision_values::COUNT_VOTES.assert_matches_ptx();
     kernel_cache::SET_CACHE_ROWS.assert_matches_ptx();
     kernel_cache::GATHER_FROM_CACHE.assert_matches_ptx();
     kernel_cache::SUM_FROM_CACHE.assert_matches_ptx();
@@ -481,6 +716,13 @@ fn every_kernel_has_the_parameters_of_its_ptx() {
     kernel_rows64::DENSE_ROW.assert_matches_ptx();
     kernel_rows64::DENSE_ROWS.assert_matches_ptx();
     kernel_rows64::SPARSE_ROWS.assert_matches_ptx();
+    lagrangian::FIND_SLOPE.assert_matches_ptx();
+    lagrangian::UPDATE_POINTS.assert_matches_ptx();
+    linear_rows::MULTIPLY_ROWS.assert_matches_ptx();
+    linear_rows::ADD_SPARSE_ROWS.assert_matches_ptx();
+    linear_rows::ADD_DENSE_ROWS.assert_matches_ptx();
+    linear_rows::COLLECT_SUMS.assert_matches_ptx();
+    linear_rows::WEIGH_BY_FEATURE.assert_matches_ptx();
     pack::PACK_DENSE.assert_matches_ptx();
     pack::PACK_SLICED.assert_matches_ptx();
     pack::PACK_TENSOR.assert_matches_ptx();

@@ -32,6 +32,8 @@ pub(super) struct DeviceMatrix {
     pub rows: usize,
     /// See [`Format::pitch`].
     pub pitch: usize,
+    /// The mean number of values that the host stores for a row.
+    pub mean_row_length: usize,
     values: Scratch<u8>,
     columns: Scratch<u32>,
     slice_starts: Scratch<u64>,
@@ -49,6 +51,7 @@ impl DeviceMatrix {
             value_bytes: data.value_bytes(),
             rows: 0,
             pitch: 0,
+            mean_row_length: 0,
             values: Scratch::default(),
             columns: Scratch::default(),
             slice_starts: Scratch::default(),
@@ -82,6 +85,7 @@ impl DeviceMatrix {
         assert_eq!(self.precision, precision_of(data), "rows of the other precision");
         self.rows = rows.len();
         self.pitch = self.format.pitch(data.columns);
+        self.mean_row_length = data.view().mean_row_length();
         if rows.is_empty() {
             return Ok(());
         }
@@ -205,6 +209,11 @@ impl Staging {
         }
         Ok(entries)
     }
+}
+
+/// Kernels do not check the rows that they are given.
+pub(super) fn assert_rows_exist(rows: &[u32], matrix_rows: usize) {
+    assert!(rows.iter().max().is_none_or(|&row| (row as usize) < matrix_rows), "a row outside the matrix");
 }
 
 fn precision_of(data: &PackedRows) -> Precision {

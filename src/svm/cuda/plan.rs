@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{batch::problem_bytes, kernel_cache::KernelCache, kernels};
-use crate::svm::backend::DualProblem;
+use crate::svm::backend::ProblemShape;
 
 const MAX_WORKING_SET_SIZE: usize = kernels::MAX_WORKING_SET_SIZE as usize;
 const MIN_WORKING_SET_SIZE: usize = 16;
@@ -25,11 +25,13 @@ const APPLY_KERNEL_COST: usize = 2;
 /// The steps of SMO in one outer iteration, for each kernel row that its gradient update reads.
 const SUBPROBLEM_COST: usize = 1 << 19;
 /// If all problems together spend less on a kernel value, a cache saves less than allocating and filling it takes.
-const MIN_COST_WORTH_CACHING: f64 = 64.0;
+const MIN_COST_WORTH_CACHING: f64 = 12.0;
 
 // The inner tolerance ratios for when the gradient update takes less time than SMO, and for when it takes more.
 const LOOSE_INNER_TOLERANCE_RATIO: f64 = 0.45;
 const TIGHT_INNER_TOLERANCE_RATIO: f64 = 0.2;
+/// With the cache, each outer iteration also waits for the host.
+const LOOSE_INNER_TOLERANCE_RATIO_WITH_CACHE: f64 = 0.3;
 
 /// What a solve has to work with.
 pub(super) struct Resources {
@@ -51,21 +53,21 @@ pub(super) struct Plan {
 
 impl Plan {
     /// A plan that exceeds the available memory only if the smallest one that can work does.
-    pub fn new(duals: &[DualProblem], resources: &Resources) -> Self {
+    pub fn new(shapes: &[ProblemShape], resources: &Resources) -> Self {
         // A batch may take a quarter of the memory, or what its one problem needs.
         let batch_budget = resources.available_bytes / 4;
-        let largest_problem_bytes = |size| duals.iter().map(|dual| problem_bytes(dual, size)).max().unwrap_or(0);
-        let mut working_set_size = preferred_working_set_size(duals);
+        let largest_problem_bytes = |size| shapes.iter().map(|shape| problem_bytes(shape, size)).max().unwrap_or(0);
+        let mut working_set_size = preferred_working_set_size(shapes);
         while working_set_size > MIN_EFFICIENT_WORKING_SET_SIZE
             && largest_problem_bytes(working_set_size) > batch_budget
         {
             working_set_size = working_set_size.next_power_of_two() / 2;
         }
-        let all_problems_bytes = duals.iter().map(|dual| problem_bytes(dual, working_set_size)).sum();
+        let all_problems_bytes = shapes.iter().map(|shape| problem_bytes(shape, working_set_size)).sum();
         let batch_bytes = batch_budget.min(all_problems_bytes).max(largest_problem_bytes(working_set_size));
 
         let possible_rows = possible_cache_rows(resources, batch_bytes);
-        let cache_rows = caching_pays(duals, resources, possible_rows).then_some(possible_rows);
+        let cache_rows = caching_pays(shapes, resources, possible_rows).then_some(possible_rows);
 
         // The rows of all of a batch's working sets must be in the cache together.
         let max_slots = match cache_rows {
@@ -75,15 +77,15 @@ impl Plan {
         let working_set_size = working_set_size.min(max_slots);
         let max_problems = MAX_BATCH_PROBLEMS.min(max_slots / working_set_size);
 
-        let batches = split_into_batches(duals, working_set_size, max_problems, batch_bytes);
+        let batches = split_into_batches(shapes, working_set_size, max_problems, batch_bytes);
         Self { working_set_size, cache_rows, batches }
     }
 }
 
 /// A working set's kernel matrix costs the square of its size, so many small problems take smaller ones.
-fn preferred_working_set_size(duals: &[DualProblem]) -> usize {
-    let max_variables = duals.iter().map(|dual| dual.rows.len()).max().unwrap_or(0);
-    let by_problem_count = match duals.len() {
+fn preferred_working_set_size(shapes: &[ProblemShape]) -> usize {
+    let max_variables = shapes.iter().map(|shape| shape.variables).max().unwrap_or(0);
+    let by_problem_count = match shapes.len() {
         0..=32 => MAX_WORKING_SET_SIZE,
         33..=128 => MAX_WORKING_SET_SIZE / 2,
         _ => MAX_WORKING_SET_SIZE / 4,
@@ -108,10 +110,10 @@ fn possible_cache_rows(resources: &Resources, batch_bytes: usize) -> usize {
     wanted_rows.min(fitting_rows).max(MIN_WORKING_SET_SIZE).min(resources.matrix_rows)
 }
 
-fn caching_pays(duals: &[DualProblem], resources: &Resources, cache_rows: usize) -> bool {
+fn caching_pays(shapes: &[ProblemShape], resources: &Resources, cache_rows: usize) -> bool {
     let Some(chunks) = resources.tensor_chunks else { return true };
-    let share_of_rows = |dual: &DualProblem| dual.distinct_rows().len() as f64 / resources.matrix_rows as f64;
-    let problems_per_kernel_value: f64 = duals.iter().map(|dual| share_of_rows(dual).powi(2)).sum();
+    let share_of_rows = |shape: &ProblemShape| shape.rows as f64 / resources.matrix_rows as f64;
+    let problems_per_kernel_value: f64 = shapes.iter().map(|shape| share_of_rows(shape).powi(2)).sum();
 
     let reading_is_quicker = chunks > CACHE_READ_COST;
     let repays_filling = chunks as f64 * problems_per_kernel_value > MIN_COST_WORTH_CACHING;
@@ -119,9 +121,9 @@ fn caching_pays(duals: &[DualProblem], resources: &Resources, cache_rows: usize)
     reading_is_quicker && repays_filling && holds_enough_rows
 }
 
-/// Cuts `duals` into runs that keep to the limits. Each has at least one problem.
+/// Cuts `shapes` into runs that keep to the limits. Each has at least one problem.
 fn split_into_batches(
-    duals: &[DualProblem],
+    shapes: &[ProblemShape],
     working_set_size: usize,
     max_problems: usize,
     max_bytes: usize,
@@ -130,9 +132,9 @@ fn split_into_batches(
     let mut start = 0;
     let mut bytes = 0;
     let mut variables = 0;
-    for (index, dual) in duals.iter().enumerate() {
-        let own_bytes = problem_bytes(dual, working_set_size);
-        let own_variables = dual.rows.len();
+    for (index, shape) in shapes.iter().enumerate() {
+        let own_bytes = problem_bytes(shape, working_set_size);
+        let own_variables = shape.variables;
         let fits = index - start < max_problems
             && bytes + own_bytes <= max_bytes
             && variables + own_variables <= MAX_BATCH_VARIABLES;
@@ -145,7 +147,7 @@ fn split_into_batches(
         bytes += own_bytes;
         variables += own_variables;
     }
-    batches.push(start..duals.len());
+    batches.push(start..shapes.len());
     batches
 }
 
@@ -154,34 +156,34 @@ fn split_into_batches(
 /// A looser subproblem takes fewer steps of SMO and more outer iterations, so it pays while updating the gradient is
 /// the quicker part. The update recomputes rows of `recomputed_chunks` or, if that is `None`, reads the cache.
 pub(super) fn inner_tolerance_ratio(variables: usize, recomputed_chunks: Option<usize>) -> f64 {
-    let kernel_value_cost = match recomputed_chunks {
-        Some(chunks) => chunks + APPLY_KERNEL_COST,
-        None => CACHE_READ_COST,
+    let (kernel_value_cost, loose_ratio) = match recomputed_chunks {
+        Some(chunks) => (chunks + APPLY_KERNEL_COST, LOOSE_INNER_TOLERANCE_RATIO),
+        None => (CACHE_READ_COST, LOOSE_INNER_TOLERANCE_RATIO_WITH_CACHE),
     };
     let update_cost = variables.saturating_mul(kernel_value_cost);
-    if update_cost < SUBPROBLEM_COST { LOOSE_INNER_TOLERANCE_RATIO } else { TIGHT_INNER_TOLERANCE_RATIO }
+    if update_cost < SUBPROBLEM_COST { loose_ratio } else { TIGHT_INNER_TOLERANCE_RATIO }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn duals(count: usize, rows: usize) -> Vec<DualProblem> {
-        vec![DualProblem { rows: (0..rows as u32).collect(), ..DualProblem::default() }; count]
+    fn shapes(count: usize, rows: usize) -> Vec<ProblemShape> {
+        vec![ProblemShape { variables: rows, rows, ..ProblemShape::default() }; count]
     }
 
     #[test]
     fn batches_and_cache_fit_the_memory_and_cover_every_problem() {
         for (count, rows, available_bytes) in [(1, 1_000_000, 1 << 30), (300, 5000, 16 << 20), (7, 100, 1 << 20)] {
-            let duals = duals(count, rows);
+            let shapes = shapes(count, rows);
             let resources =
                 Resources { matrix_rows: rows, tensor_chunks: None, available_bytes, max_cache_bytes: None };
-            let plan = Plan::new(&duals, &resources);
+            let plan = Plan::new(&shapes, &resources);
 
             let cache_rows = plan.cache_rows.unwrap();
             assert!(plan.batches.iter().cloned().flatten().eq(0..count));
             for problems in plan.batches {
-                let batch_bytes = problems.len() * problem_bytes(&duals[0], plan.working_set_size);
+                let batch_bytes = problems.len() * problem_bytes(&shapes[0], plan.working_set_size);
                 assert!(batch_bytes + cache_rows * KernelCache::row_bytes(rows) <= available_bytes);
                 assert!(cache_rows == rows || problems.len() * plan.working_set_size <= cache_rows);
             }
@@ -196,7 +198,7 @@ mod tests {
             available_bytes: 1 << 36,
             max_cache_bytes: Some(64_000_000),
         };
-        assert_eq!(Plan::new(&duals(1, 32_000), &resources(None)).cache_rows, Some(500));
-        assert_eq!(Plan::new(&duals(1, 32_000), &resources(Some(2))).cache_rows, None);
+        assert_eq!(Plan::new(&shapes(1, 32_000), &resources(None)).cache_rows, Some(500));
+        assert_eq!(Plan::new(&shapes(1, 32_000), &resources(Some(2))).cache_rows, None);
     }
 }

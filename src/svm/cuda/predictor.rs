@@ -4,20 +4,17 @@ use std::sync::Mutex;
 
 use super::{
     budget::affordable_bytes,
-    decision_values::{DecisionValues, DeviceFunctions, TableSources, Workspace},
+    decision_values::{DecisionValues, DeviceFunctions, Workspace},
     format::Format,
     kernels::{Halves, KernelFunction, RowList},
     matrix::{DeviceMatrix, Staging},
     products::Products,
+    votes::DeviceSums,
 };
 use crate::{
     Result,
     runtime::{Gpu, lock},
-    svm::{
-        backend::{DecisionFunctions, Predictor},
-        kernel::KernelKind,
-        packing::{PackedRows, Storage},
-    },
+    svm::backend::{Answers, DecisionFunctions, Predictor, Queries},
 };
 
 /// The maximum size of the queries that are on the device at a time.
@@ -32,7 +29,6 @@ pub(super) struct CudaPredictor {
     query_columns: usize,
     vectors: DeviceMatrix,
     functions: DeviceFunctions,
-    table_sources: TableSources,
     /// Calls run one at a time, since one of them fills the card.
     buffers: Mutex<Buffers>,
 }
@@ -49,27 +45,20 @@ struct Buffers {
 impl CudaPredictor {
     pub fn new(gpu: &Gpu, functions: &DecisionFunctions) -> Result<Self> {
         let vectors = &functions.vectors;
-        let kind = functions.kernel.kind;
-        // However full a linear model's weight vectors are, its queries may be very sparse.
-        let is_sparse_linear = kind == KernelKind::Linear && matches!(vectors.storage, Storage::Sparse { .. });
-        let (format, table_sources) = if is_sparse_linear {
-            (Format::Sliced, TableSources::Vectors)
-        } else {
-            // The queries share the format, and they may have any values.
-            (Format::choose(gpu, vectors, kind, Halves::TWO)?, TableSources::Queries)
-        };
-
+        let model = &functions.functions;
+        // The queries share the format, and they may have any values.
+        let format = Format::choose(gpu, vectors, functions.kernel.kind, Halves::TWO)?;
+        let ranges = model.problems_from(0).map(|problem| model.ranges_of(problem));
         Ok(Self {
             gpu: gpu.clone(),
             kernel: KernelFunction::new(&functions.kernel),
             query_columns: if format == Format::Precomputed { vectors.rows } else { vectors.columns },
-            functions: DeviceFunctions::new(gpu, &functions.ranges, &functions.coefficients)?,
+            functions: DeviceFunctions::new(gpu, ranges, &model.parts().coefficients)?,
             vectors: DeviceMatrix::new(gpu, vectors, format)?,
-            table_sources,
             buffers: Mutex::new(Buffers {
                 queries: DeviceMatrix::empty(vectors, format),
                 staging: Staging::default(),
-                workspace: Workspace::default(),
+                workspace: Workspace::new(DeviceSums::for_model(model)),
                 granted_query_bytes: 0,
             }),
         })
@@ -77,11 +66,11 @@ impl CudaPredictor {
 }
 
 impl Predictor for CudaPredictor {
-    fn evaluate(&self, data: &PackedRows, out: &mut [f64]) -> Result<()> {
+    fn evaluate(&self, queries: Queries, mut answers: Answers) -> Result<()> {
+        let data = queries.packed();
         let gpu = &self.gpu;
         let function_count = self.functions.count();
         assert_eq!(data.columns, self.query_columns);
-        assert_eq!(out.len(), data.rows * function_count);
         let Buffers { queries, staging, workspace, granted_query_bytes } = &mut *lock(&self.buffers);
 
         let row_bytes = queries.format.row_bytes(data) + ROW_OVERHEAD_BYTES;
@@ -98,9 +87,8 @@ impl Predictor for CudaPredictor {
                 products: Products { gpu, kernel: self.kernel, sources: queries, targets: &self.vectors },
                 vectors: RowList::all(self.vectors.rows),
                 functions: &self.functions,
-                table_sources: self.table_sources,
             };
-            let out = &mut out[start * function_count..end * function_count];
+            let out = answers.part(start..end, function_count);
             // SAFETY: each list is all the rows of its matrix, and the functions were made for the vectors.
             unsafe { decision_values.compute(workspace, RowList::all(queries.rows), out, &|_| Ok(())) }?;
         }

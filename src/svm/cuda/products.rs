@@ -1,12 +1,15 @@
 //! Kernel values between the rows of two matrices of the same format and precision.
 
+use std::ops::Range;
+
 use super::{
     budget::affordable_bytes,
     format::Format,
     kernels::{
-        DENSE_TILE, DenseProductsArguments, GROUP_SOURCES, Job, Jobs, KernelFunction, PRODUCT_THREADS, Precision,
-        PrecomputedProductsArguments, SPARSE_TILE, ScatterMode, ScatterSourcesArguments, SparseProductsArguments,
-        TENSOR_SHARED_BYTES, TENSOR_THREADS, TENSOR_TILE, TensorProductsArguments, products32, products64, tensor,
+        DENSE_TILE, DenseProductsArguments, GROUP_SOURCES, Job, Jobs, KernelFunction, KernelType, PRODUCT_THREADS,
+        Precision, PrecomputedProductsArguments, SPARSE_TILE, ScatterMode, ScatterSourcesArguments,
+        SparseProductsArguments, TENSOR_SHARED_BYTES, TENSOR_THREADS, TENSOR_TILE, TensorProductsArguments, products32,
+        products64, tensor,
     },
     matrix::DeviceMatrix,
 };
@@ -14,7 +17,7 @@ use crate::{
     Result,
     runtime::{
         Gpu,
-        cuda::{Launch, Scratch, items_per_launch},
+        cuda::{Cuts, Launch, Scratch},
     },
 };
 
@@ -30,6 +33,8 @@ const SCATTER_THREADS: usize = 64;
 const TENSOR_CHUNK_WORK: usize = 32;
 const F64_WORK: usize = 64;
 const KERNEL_FUNCTION_WORK: usize = 64;
+const CHI_SQUARE_WORK: usize = 8;
+const SPARSE_ENTRY_WORK: usize = 32;
 
 /// The number of blocks for each multiprocessor that keeps the card busy.
 const BLOCKS_PER_MULTIPROCESSOR: usize = 16;
@@ -49,6 +54,8 @@ pub(super) struct TensorGrid {
     pub targets: usize,
     /// The number of blocks among which a job's sources are split.
     pub splits: usize,
+    /// The maximum number of sources of a job.
+    pub sources: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -65,20 +72,33 @@ impl Products<'_> {
         Self { sources: self.targets, targets: self.sources, ..self }
     }
 
-    /// Queues storing the kernel values of `job`.
+    /// Queues storing the kernel values of `job`. If they take long, it calls `poll` between their parts.
     ///
     /// # Safety
     /// The job's lists must name rows of the two matrices, and its output must have a row for each source.
-    pub unsafe fn store(&self, job: Job, store_as: StoreAs, scatter_buffer: &mut ScatterBuffer) -> Result<()> {
+    pub unsafe fn store(
+        &self,
+        job: Job,
+        store_as: StoreAs,
+        scatter_buffer: &mut ScatterBuffer,
+        poll: &dyn Fn() -> Result<()>,
+    ) -> Result<()> {
         let (precision, value_bytes) = match store_as {
             StoreAs::F32 => (Precision::F32, size_of::<f32>()),
             StoreAs::MatrixPrecision => (self.sources.precision, self.sources.value_bytes),
         };
         let row_bytes = job.stride as usize * value_bytes;
         let max_sources = scatter_buffer.reserve(self.gpu, self.sources, job.sources.len())?;
-        let part_size = max_sources.min(self.sources_per_launch(job.targets.len()));
+        let tile = match self.sources.format {
+            Format::Tensor(_) => TENSOR_TILE,
+            Format::Dense => DENSE_TILE,
+            Format::Sliced | Format::Precomputed => GROUP_SOURCES,
+        };
+        let cuts =
+            Cuts::new(job.targets.len().saturating_mul(self.work_per_value()), tile as usize).at_most(max_sources);
 
-        self.gpu.launch_in_parts(job.sources.len(), part_size, |sources| {
+        self.gpu.launch_paced(job.sources.len(), cuts, |sources| {
+            poll()?;
             let out = job.out.cast::<u8>().add(sources.start * row_bytes).cast();
             let part = Job { sources: job.sources.part(sources), out, ..job };
             // SAFETY: the caller vouches for the job, and the scatter buffer has room for `max_sources`.
@@ -93,26 +113,27 @@ impl Products<'_> {
         })
     }
 
-    /// How many sources one launch may multiply with so many `targets`.
-    pub fn sources_per_launch(&self, targets: usize) -> usize {
-        let pitch = self.sources.pitch;
-        let (pair_work, tile) = match self.sources.format {
-            Format::Tensor(_) => (pitch * TENSOR_CHUNK_WORK, TENSOR_TILE),
-            Format::Dense if self.is_f64() => (pitch * F64_WORK, DENSE_TILE),
-            Format::Dense => (pitch, DENSE_TILE),
-            // The scatter buffer limits the first, and the second multiplies nothing.
-            Format::Sliced | Format::Precomputed => return usize::MAX,
+    /// Estimates the cost of one kernel value.
+    fn work_per_value(&self) -> usize {
+        let is_chi_square = [KernelType::CHI2, KernelType::NCHI2, KernelType::EXP_CHI2].contains(&self.kernel.kind);
+        let precision_work = if self.is_f64() { F64_WORK } else { 1 };
+        let term_work = precision_work * if is_chi_square { CHI_SQUARE_WORK } else { 1 };
+        let sum_work = match self.sources.format {
+            Format::Tensor(_) => self.sources.pitch * TENSOR_CHUNK_WORK,
+            Format::Dense => self.sources.pitch * term_work,
+            Format::Sliced => self.targets.mean_row_length * term_work.max(SPARSE_ENTRY_WORK),
+            Format::Precomputed => 0,
         };
-        items_per_launch(targets.saturating_mul(pair_work + KERNEL_FUNCTION_WORK), tile as usize)
+        sum_work + KERNEL_FUNCTION_WORK * precision_work
     }
 
     /// # Safety
     /// As for [`store`](Self::store).
     unsafe fn store_tensor(&self, job: Job) -> Result<()> {
         let splits = job.sources.len().div_ceil(TENSOR_TILE as usize);
-        let grid = TensorGrid { jobs: 1, targets: job.targets.len(), splits };
+        let target_tiles = job.targets.len().div_ceil(TENSOR_TILE as usize);
         // SAFETY: the caller's promise.
-        unsafe { self.run_on_tensor_cores(Jobs::single(job), grid) }
+        unsafe { self.launch_tensor_tiles(Jobs::single(job), 1, 0..target_tiles, splits) }
     }
 
     /// # Safety
@@ -172,12 +193,33 @@ impl Products<'_> {
     /// Each job's lists must name rows of the two matrices. Its output must have a row for each source if it is stored,
     /// and for each split if it is summed.
     pub unsafe fn run_on_tensor_cores(&self, jobs: Jobs, grid: TensorGrid) -> Result<()> {
+        let target_tiles = grid.targets.div_ceil(TENSOR_TILE as usize);
+        let tile_work = TENSOR_TILE as usize * grid.sources * self.work_per_value();
+        self.gpu.launch_paced(grid.jobs, Cuts::new(tile_work.saturating_mul(target_tiles), 1), |some_jobs| {
+            let jobs = jobs.skip(some_jobs.start);
+            // Only a job that is too long by itself is cut further.
+            let cuts = Cuts::new(if some_jobs.len() == 1 { tile_work } else { 0 }, 1);
+            self.gpu.launch_paced(target_tiles, cuts, |tiles| {
+                // SAFETY: the caller's promise.
+                unsafe { self.launch_tensor_tiles(jobs, some_jobs.len(), tiles, grid.splits) }
+            })
+        })
+    }
+
+    /// # Safety
+    /// As for [`run_on_tensor_cores`](Self::run_on_tensor_cores).
+    unsafe fn launch_tensor_tiles(
+        &self,
+        jobs: Jobs,
+        job_count: usize,
+        target_tiles: Range<usize>,
+        splits: usize,
+    ) -> Result<()> {
         let Format::Tensor(halves) = self.sources.format else {
             unreachable!("rows that are not for the tensor cores")
         };
-        let target_tiles = grid.targets.div_ceil(TENSOR_TILE as usize);
-        let shape = Launch::tiled([target_tiles, grid.splits], TENSOR_THREADS as usize)
-            .layered(grid.jobs)
+        let shape = Launch::tiled([target_tiles.len(), splits], TENSOR_THREADS as usize)
+            .layered(job_count)
             .shared(TENSOR_SHARED_BYTES as usize);
         let arguments = TensorProductsArguments {
             sources: self.sources.view(),
@@ -185,6 +227,7 @@ impl Products<'_> {
             kernel: self.kernel,
             jobs,
             halves,
+            first_tile: target_tiles.start as u32,
         };
         // SAFETY: the caller's promise.
         unsafe { tensor::TENSOR_PRODUCTS.launch(self.gpu, shape, &arguments) }

@@ -1,10 +1,10 @@
 //! A training matrix on a GPU.
 
 use super::{
-    decision_values::{DecisionValues, DeviceFunctions, TableSources, Workspace},
+    decision_values::{DecisionValues, DeviceFunctions, Workspace},
     format::Format,
     kernels::{Halves, KernelFunction, RowList},
-    matrix::DeviceMatrix,
+    matrix::{DeviceMatrix, assert_rows_exist},
     products::Products,
     solver,
 };
@@ -12,9 +12,11 @@ use crate::{
     Result,
     runtime::{Gpu, cuda::Scratch, memory},
     svm::{
-        backend::{DualProblem, KernelExpansion, Progress, Solution, SolverSettings, Trainer, VectorRange},
+        backend::{Answers, KernelExpansion, Problems, SolverSettings, Trainer},
+        functions::VectorRange,
         kernel::{Kernel, KernelKind},
         packing::PackedRows,
+        progress::Progress,
     },
 };
 
@@ -38,11 +40,6 @@ impl CudaTrainer {
         })
     }
 
-    /// Kernels do not check the rows that they are given.
-    fn assert_rows_exist(&self, rows: &[u32]) {
-        assert!(rows.iter().max().is_none_or(|&row| (row as usize) < self.matrix.rows), "a row outside the matrix");
-    }
-
     /// The value of `expansion` at each of its targets. `report` is told the number of targets that are done.
     fn evaluate_one(
         &mut self,
@@ -53,24 +50,24 @@ impl CudaTrainer {
         let KernelExpansion { rows, coefficients, targets } = expansion;
         assert_eq!(rows.len(), coefficients.len());
         let rows_and_targets = memory::collect(rows.iter().chain(targets).copied())?;
-        self.assert_rows_exist(&rows_and_targets);
+        assert_rows_exist(&rows_and_targets, self.matrix.rows);
 
         let listed = self.expansion_rows.upload(&self.gpu, &rows_and_targets)?;
         let vectors = RowList::listed_in(listed, 0, rows.len());
         let queries = RowList::listed_in(listed, rows.len(), targets.len());
 
         let all_vectors = VectorRange { count: rows.len() as u32, ..VectorRange::default() };
-        let functions = DeviceFunctions::new(&self.gpu, &[[all_vectors, VectorRange::default()]], coefficients)?;
+        let functions =
+            DeviceFunctions::new(&self.gpu, [[all_vectors, VectorRange::default()]].into_iter(), coefficients)?;
         let decision_values = DecisionValues {
             products: products_within(&self.gpu, kernel, &self.matrix),
             vectors,
             functions: &functions,
-            table_sources: TableSources::Queries,
         };
 
         let mut sums = memory::zeroed(targets.len())?;
         // SAFETY: the rows were checked, and there is a coefficient for each.
-        unsafe { decision_values.compute(&mut self.workspace, queries, &mut sums, report) }?;
+        unsafe { decision_values.compute(&mut self.workspace, queries, Answers::Sums(&mut sums), report) }?;
         Ok(sums)
     }
 }
@@ -79,21 +76,18 @@ impl Trainer for CudaTrainer {
     fn solve(
         &mut self,
         kernel: &Kernel,
-        duals: &[DualProblem],
+        problems: &dyn Problems,
         settings: &SolverSettings,
         progress: Progress,
-    ) -> Result<Vec<Solution>> {
-        for dual in duals {
-            self.assert_rows_exist(&dual.rows);
-        }
-        if duals.is_empty() {
-            return Ok(Vec::new());
+    ) -> Result<()> {
+        if problems.shapes().is_empty() {
+            return Ok(());
         }
 
         // The kernel cache has a better use for the memory.
         self.workspace.free_table();
         let products = products_within(&self.gpu, kernel, &self.matrix);
-        solver::solve(products, &mut self.workspace.scatter_buffer, duals, settings, progress)
+        solver::solve(products, &mut self.workspace.scatter_buffer, problems, settings, progress)
     }
 
     fn evaluate(

@@ -102,6 +102,17 @@ impl Columns {
         }
     }
 
+    /// The feature of each column.
+    pub fn features(&self) -> Result<Vec<u32>> {
+        match self {
+            Self::Range { first, count } => memory::collect((0..*count).map(|column| first + column)),
+            Self::Table { column_of, .. } => {
+                memory::collect((0..column_of.len() as u32).filter(|&feature| column_of[feature as usize] != NO_COLUMN))
+            }
+            Self::Listed(features) => memory::copied(features),
+        }
+    }
+
     /// The column of a feature, if it has one.
     #[inline]
     pub fn column(&self, feature: u32) -> Option<u32> {

@@ -1,9 +1,12 @@
 //! Chooses how rows are packed: their columns, dense or sparse storage, a centre and the precision.
 
+use std::ops::Range;
+
 use super::{
     columns::Columns,
     precision::{Accuracy, Precision},
     statistics::{DataStatistics, fold_rows},
+    view::RowsView,
 };
 use crate::{
     Result,
@@ -26,11 +29,13 @@ const NORM_LIMIT: f64 = 1e300;
 #[derive(Debug)]
 pub(in crate::svm) struct FeatureLayout {
     pub(super) kind: KernelKind,
-    pub(super) columns: Columns,
+    pub columns: Columns,
     pub(super) is_dense: bool,
     /// Is subtracted from every row: distances stay the same, and suffer less cancellation. Empty for the origin.
     pub(super) centre: Vec<f64>,
-    pub(super) precision: Precision,
+    pub precision: Precision,
+    /// Those of the rows that it was made for, after centring. Their largest norm may be an upper bound.
+    statistics: DataStatistics,
     /// For a precomputed kernel, the feature that each column reads.
     pub(super) serial_numbers: Vec<u32>,
 }
@@ -51,45 +56,50 @@ impl FeatureLayout {
             return Ok(Self::precomputed(read_serial_numbers(matrix, statistics, workers)?));
         }
         let columns = Columns::of(matrix, statistics, workers)?;
-        Self::with_columns(columns, matrix, statistics, kernel, accuracy, workers)
-    }
-
-    /// Like [`new`](Self::new) for a kernel with a formula, where the columns are known already.
-    pub fn with_columns(
-        columns: Columns,
-        matrix: Matrix,
-        statistics: &DataStatistics,
-        kernel: &Kernel,
-        accuracy: Accuracy,
-        workers: Polled,
-    ) -> Result<Self> {
         ensure!(
             statistics.largest_norm < NORM_LIMIT,
             InvalidArgument,
             "the values are so large that the kernel overflows; scale them"
         );
-        let cells = columns.count().saturating_mul(matrix.rows());
-        let is_dense = cells <= MAX_DENSE_CELLS_PER_NON_ZERO * statistics.non_zeros;
-        let mut layout = Self { is_dense, ..Self::sparse_f64(kernel.kind, columns) };
+        let is_dense = is_dense_enough(matrix, columns.count(), statistics);
+        let mut layout = Self { is_dense, statistics: *statistics, ..Self::sparse_f64(kernel.kind, columns) };
 
         // Only RBF goes by distances alone. Centring would fill sparse rows, and make binary ones inexact.
-        let mut packed_statistics = *statistics;
         if kernel.kind == KernelKind::Rbf && is_dense && !statistics.binary {
             layout.centre = layout.sample_mean(matrix, workers)?;
-            packed_statistics.largest_norm = layout.largest_centred_norm(matrix, workers)?;
+            // The triangle inequality mostly allows `f32`, which saves a pass.
+            let centre_length = kernel.kind.norm_of(&layout.centre).sqrt();
+            layout.statistics.largest_norm = (statistics.largest_norm.sqrt() + centre_length).powi(2);
+            if layout.precision_for(kernel, accuracy) == Precision::F64 {
+                layout.statistics.largest_norm = layout.largest_centred_norm(matrix, workers)?;
+            }
         }
-        layout.precision = accuracy.precision(&kernel.without_unused_fields(), &packed_statistics);
+        layout.precision = layout.precision_for(kernel, accuracy);
         Ok(layout)
     }
 
+    /// The precision that its rows need for another gamma or accuracy than it was made for.
+    pub fn precision_for(&self, kernel: &Kernel, accuracy: Accuracy) -> Precision {
+        match self.kind {
+            KernelKind::Precomputed => Precision::F64,
+            _ => accuracy.precision(&kernel.without_unused_fields(), &self.statistics),
+        }
+    }
+
+    /// For dot products with rows like those of `matrix`, whose values it keeps exactly.
+    pub fn exact(columns: Columns, is_dense: bool, matrix: Matrix) -> Self {
+        Self { is_dense, precision: Precision::of(matrix.values()), ..Self::sparse_f64(KernelKind::Linear, columns) }
+    }
+
     /// Sparse rows in `f64`, which suit any data.
-    pub fn sparse_f64(kind: KernelKind, columns: Columns) -> Self {
+    fn sparse_f64(kind: KernelKind, columns: Columns) -> Self {
         Self {
             kind,
             columns,
             is_dense: false,
             centre: Vec::new(),
             precision: Precision::F64,
+            statistics: DataStatistics::default(),
             serial_numbers: Vec::new(),
         }
     }
@@ -100,15 +110,27 @@ impl FeatureLayout {
         Self { is_dense: true, serial_numbers, ..Self::sparse_f64(KernelKind::Precomputed, columns) }
     }
 
-    /// The same layout in `f64`.
-    pub fn to_f64(&self) -> Result<Self> {
+    /// The same layout in another precision.
+    pub fn in_precision(&self, precision: Precision) -> Result<Self> {
         Ok(Self {
             kind: self.kind,
             columns: self.columns.try_clone()?,
             is_dense: self.is_dense,
             centre: memory::copied(&self.centre)?,
-            precision: Precision::F64,
+            precision,
+            statistics: self.statistics,
             serial_numbers: memory::copied(&self.serial_numbers)?,
+        })
+    }
+
+    /// These `rows` of `matrix` as they are, if packing would only copy them. Their values are not checked.
+    pub fn in_place<'a>(&self, matrix: Matrix<'a>, rows: Range<usize>) -> Option<RowsView<'a>> {
+        let Columns::Range { first: 1, count } = self.columns else { return None };
+        let columns = count as usize;
+        let is_alike = self.is_dense && self.centre.is_empty() && matrix.sparse_arrays().is_none();
+        (is_alike && matrix.mean_row_length() == columns).then(|| {
+            let values = matrix.values().slice(rows.start * columns..rows.end * columns);
+            RowsView { rows: rows.len(), columns, values, sparse_arrays: None }
         })
     }
 
@@ -122,13 +144,16 @@ impl FeatureLayout {
         &self.serial_numbers
     }
 
-    /// A generous estimate of the memory that a packed row of `matrix` takes.
+    /// About the memory that a packed row of `matrix` takes.
     pub fn row_bytes(&self, matrix: Matrix) -> usize {
         const NORM_AND_OFFSET_BYTES: usize = size_of::<f64>() + size_of::<u64>();
-        const VALUE_AND_INDEX_BYTES: usize = size_of::<f64>() + size_of::<u32>();
 
-        let values = if self.is_dense { self.columns.count() } else { matrix.mean_row_length() };
-        NORM_AND_OFFSET_BYTES + VALUE_AND_INDEX_BYTES * values
+        let value_bytes = if self.precision == Precision::F64 { size_of::<f64>() } else { size_of::<f32>() };
+        if self.is_dense {
+            NORM_AND_OFFSET_BYTES + value_bytes * self.columns.count()
+        } else {
+            NORM_AND_OFFSET_BYTES + (value_bytes + size_of::<u32>()) * matrix.mean_row_length()
+        }
     }
 
     /// The entries that a sparse row stores: those that are not zero and have a column, which becomes their index.
@@ -144,13 +169,14 @@ impl FeatureLayout {
         let sample_size = sample.len() as f64;
 
         let mut mean = memory::zeroed::<f64>(self.columns.count())?;
-        let mut entries = Vec::new();
+        let share = 1.0 / sample_size;
         for row in sample {
             workers.poll()?;
-            matrix.row(row).read(&mut entries)?;
-            for Entry { index, value } in self.stored_entries(&entries) {
-                mean[index as usize] += value / sample_size;
-            }
+            matrix.row(row).for_each(|feature, value| {
+                if let Some(column) = self.columns.column(feature) {
+                    mean[column as usize] += value * share;
+                }
+            });
         }
         Ok(mean)
     }
@@ -175,6 +201,11 @@ impl FeatureLayout {
         })?;
         Ok(states.iter().map(|state| state.largest_norm).fold(0.0, f64::max))
     }
+}
+
+/// Whether the rows of `matrix` are best stored densely, in this many columns.
+pub(in crate::svm) fn is_dense_enough(matrix: Matrix, columns: usize, statistics: &DataStatistics) -> bool {
+    columns.saturating_mul(matrix.rows()) <= MAX_DENSE_CELLS_PER_NON_ZERO * statistics.non_zeros
 }
 
 /// The serial number of each training row of a precomputed kernel: its feature 0 or, without one, its position from 1.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{
+    columns::Columns,
     feature_layout::FeatureLayout,
     packed::{PackedRows, Storage},
     precision::{F32_SAFE_RANGE, Precision},
@@ -12,10 +13,10 @@ use super::{
 use crate::{
     ErrorKind, Result,
     error::error,
-    runtime::{Polled, memory},
+    runtime::{Polled, memory, simd::with_best},
     svm::{
         kernel::KernelKind,
-        rows::{Entry, Matrix, in_row, take_front},
+        rows::{Entry, Matrix, Row, Values, in_row, take_front},
     },
 };
 
@@ -59,9 +60,9 @@ impl FeatureLayout {
         let value_count = if self.is_dense { memory::area(row_count, columns)? } else { offsets[row_count] as usize };
         let start_of = |position: usize| if self.is_dense { position * columns } else { offsets[position] as usize };
 
-        let mut values = memory::zeroed::<T>(value_count)?;
+        let mut values = workers.zeroed::<T>(value_count)?;
         let mut norms = memory::zeroed(row_count)?;
-        let mut indices = memory::zeroed(if self.is_dense { 0 } else { value_count })?;
+        let mut indices = workers.zeroed(if self.is_dense { 0 } else { value_count })?;
 
         let task_rows = matrix.rows_per_task();
         let mut values_left = &mut values[..];
@@ -76,11 +77,14 @@ impl FeatureLayout {
             let mut entries = Vec::new();
             for (position, norm) in (task * task_rows..).zip(output.norms) {
                 let row = rows.start + position;
-                self.kind.read_row(matrix.row(row), &mut entries).map_err(in_row(row))?;
-
                 let length = start_of(position + 1) - start_of(position);
                 let values = take_front(&mut output.values, length);
                 let indices = take_front(&mut output.indices, length);
+                if let Some(plain_norm) = self.write_plain_row(matrix.row(row), values, indices) {
+                    *norm = plain_norm;
+                    continue;
+                }
+                self.kind.read_row(matrix.row(row), &mut entries).map_err(in_row(row))?;
                 *norm = self.write_row(&entries, values, indices).map_err(in_row(row))?;
             }
             Ok(())
@@ -98,6 +102,10 @@ impl FeatureLayout {
         workers.try_for_each_chunk(&mut offsets[1..], matrix.rows_per_task(), |start, lengths| {
             let mut entries = Vec::new();
             for (row, length) in (rows.start + start..).zip(lengths) {
+                if self.first_feature_if_plain(matrix.row(row)).is_some() {
+                    *length = matrix.row(row).non_zeros() as u64;
+                    continue;
+                }
                 *length = match matrix.row(row).read(&mut entries) {
                     Ok(()) => self.stored_entries(&entries).count() as u64,
                     Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
@@ -148,6 +156,45 @@ impl FeatureLayout {
         Ok(())
     }
 
+    /// The first feature with a column, if the features of `row` ascend and each has the column that follows from that.
+    #[inline(always)]
+    fn first_feature_if_plain(&self, row: Row) -> Option<u32> {
+        let Columns::Range { first, count } = self.columns else { return None };
+        let features = row.ascending_features()?;
+        (first <= *features.start() && features.end() - first < count).then_some(first)
+    }
+
+    /// The quick way for such a row, if its values are of ordinary size. It gives what [`write_row`](Self::write_row)
+    /// would.
+    fn write_plain_row<T: Real>(&self, row: Row, values: &mut [T], indices: &mut [u32]) -> Option<f64> {
+        if self.kind.is_chi_square() || self.kind == KernelKind::Precomputed {
+            return None;
+        }
+        with_best(
+            #[inline(always)]
+            |_| {
+                let first = self.first_feature_if_plain(row)?;
+                match row.values() {
+                    _ if !self.is_dense => write_non_zeros(row, first, values, indices),
+                    Values::F32(given) if given.len() == values.len() => self.write_centred(given, values),
+                    Values::F64(given) if given.len() == values.len() => self.write_centred(given, values),
+                    _ => return None,
+                }
+                Some(self.kind.norm_of(values)).filter(|&norm| norm <= FAR_NORM_IN_F32)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn write_centred<Given: Real, T: Real>(&self, given: &[Given], values: &mut [T]) {
+        let pairs = values.iter_mut().zip(given);
+        if self.centre.is_empty() {
+            pairs.for_each(|(value, given)| *value = T::from_f64(given.to_f64()));
+        } else {
+            pairs.zip(&self.centre).for_each(|((value, given), centre)| *value = T::from_f64(given.to_f64() - centre));
+        }
+    }
+
     /// Writes one row, and returns its norm.
     fn write_row<T: Real>(&self, entries: &[Entry], values: &mut [T], indices: &mut [u32]) -> Result<f64> {
         if self.kind == KernelKind::Precomputed {
@@ -157,7 +204,7 @@ impl FeatureLayout {
 
         // The norm is that of the rounded values, so that a row's distance from itself is 0.
         let unstored_norm = self.write_features(entries, values, indices);
-        let norm = unstored_norm + values.iter().map(|value| self.kind.norm_term(value.to_f64())).sum::<f64>();
+        let norm = unstored_norm + self.kind.norm_of(values);
         if !self.kind.decays() {
             return Ok(norm);
         }
@@ -209,6 +256,23 @@ impl FeatureLayout {
         }
         Ok(())
     }
+}
+
+/// Writes the non-zeros of `row`, for which there is just room, with `first_feature` in column 0.
+#[inline(always)]
+fn write_non_zeros<T: Real>(row: Row, first_feature: u32, values: &mut [T], indices: &mut [u32]) {
+    let mut stored = 0;
+    // A zero is written too, and then overwritten. A branch on it would often be mispredicted.
+    row.for_each(
+        #[inline(always)]
+        |feature, value| {
+            if let (Some(index), Some(cell)) = (indices.get_mut(stored), values.get_mut(stored)) {
+                *index = feature - first_feature;
+                *cell = T::from_f64(value);
+            }
+            stored += usize::from(value != 0.0);
+        },
+    );
 }
 
 /// The entry of `feature` in a sorted row. The row usually has no gaps, which spares the search.

@@ -1,17 +1,29 @@
 //! Chooses between `f32` and `f64` before any coefficient is known. Once they are, `rounding` takes a closer look.
 
 use super::statistics::DataStatistics;
-use crate::svm::kernel::{Kernel, KernelKind};
+use crate::svm::{
+    kernel::{Kernel, KernelKind},
+    rows::Values,
+};
 
 /// Norms and kernel parameters within this factor of 1 stay clear of the ends of `f32`'s range.
 pub(super) const F32_SAFE_RANGE: f64 = 1e20;
 /// Maximum error of a kernel value times its coefficient, in roundings.
 const MAX_WEIGHTED_ERROR: f64 = 1e5;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Precision {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::svm) enum Precision {
     F32,
     F64,
+}
+
+impl Precision {
+    pub fn of(values: Values) -> Self {
+        match values {
+            Values::F32(_) => Self::F32,
+            Values::F64(_) => Self::F64,
+        }
+    }
 }
 
 /// How accurate kernel values must be. Errors are counted in roundings of a number near 1.

@@ -11,6 +11,7 @@ pub(in crate::svm) trait Real:
     + Send
     + Sync
     + PartialOrd
+    + Into<f64>
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>
@@ -42,6 +43,12 @@ pub(in crate::svm) trait Real:
     #[inline(always)]
     fn at_least(self, floor: Self) -> Self {
         if floor > self { floor } else { self }
+    }
+
+    /// Like `min`, in the same way.
+    #[inline(always)]
+    fn at_most(self, ceiling: Self) -> Self {
+        if ceiling < self { ceiling } else { self }
     }
 
     /// The absolute value.
@@ -134,6 +141,30 @@ macro_rules! impl_real {
 
 impl_real!(f32, F32, exp2: EXP2_FOR_F32, min_exponent: -80.0);
 impl_real!(f64, F64, exp2: EXP2_FOR_F64, min_exponent: -800.0);
+
+/// [`weighted_sum`] adds up whole blocks of this many terms side by side, and then the other terms one by one.
+pub(in crate::svm) const PARTIAL_SUMS: usize = 16;
+
+/// The sum of `values` times `coefficients`, in `f64`. The order of the additions is the same for every vector width.
+#[inline(always)]
+pub(in crate::svm) fn weighted_sum<T: Real>(values: &[T], coefficients: &[f64], fused: bool) -> f64 {
+    let (value_blocks, last_values) = values.as_chunks::<PARTIAL_SUMS>();
+    let (coefficient_blocks, last_coefficients) = coefficients.as_chunks::<PARTIAL_SUMS>();
+    let mut sums = [0.0; PARTIAL_SUMS];
+    for (values, coefficients) in value_blocks.iter().zip(coefficient_blocks) {
+        for lane in 0..PARTIAL_SUMS {
+            sums[lane] = values[lane].to_f64().multiply_add(coefficients[lane], sums[lane], fused);
+        }
+    }
+
+    // Each level adds the upper half of the sums to the lower half.
+    let quarter = |lane: usize| (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12]);
+    let mut total = (quarter(0) + quarter(2)) + (quarter(1) + quarter(3));
+    for (value, coefficient) in last_values.iter().zip(last_coefficients) {
+        total += value.to_f64() * coefficient;
+    }
+    total
+}
 
 #[cfg(test)]
 mod tests {

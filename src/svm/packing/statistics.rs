@@ -1,11 +1,14 @@
 //! One pass over the caller's rows, which checks them and gathers statistics.
 
+use std::ops::{Range, RangeInclusive};
+
+use super::real::Real;
 use crate::{
     Result,
-    runtime::Polled,
+    runtime::{Polled, simd::with_best},
     svm::{
         kernel::KernelKind,
-        rows::{Entry, Matrix, in_row},
+        rows::{Entry, Matrix, Row, Values, in_row},
     },
 };
 
@@ -54,11 +57,63 @@ impl Default for DataStatistics {
 impl DataStatistics {
     /// Fails at the first row that this kind of kernel cannot take.
     pub fn of(matrix: Matrix, kind: KernelKind, workers: Polled) -> Result<Self> {
-        let of_tasks = fold_rows(matrix, kind, workers, |statistics: &mut Self, entries| {
-            *statistics = statistics.merged(Self::of_row(entries, kind));
-            Ok(())
+        let task_rows = matrix.rows_per_task();
+        let of_tasks = workers.map(matrix.rows().div_ceil(task_rows), |task| {
+            let rows = task * task_rows..matrix.rows().min((task + 1) * task_rows);
+            with_best(
+                #[inline(always)]
+                |_| Self::of_rows(matrix, rows, kind),
+            )
         })?;
         Ok(of_tasks.into_iter().fold(Self::default(), Self::merged))
+    }
+
+    #[inline(always)]
+    fn of_rows(matrix: Matrix, rows: Range<usize>, kind: KernelKind) -> Result<Self> {
+        let mut statistics = Self::default();
+        let mut entries = Vec::new();
+        for row in rows {
+            let of_row = match Self::of_plain_row(matrix.row(row), kind) {
+                Some(of_row) => of_row,
+                None => {
+                    kind.read_row(matrix.row(row), &mut entries).map_err(in_row(row))?;
+                    Self::of_row(&entries, kind)
+                }
+            };
+            statistics = statistics.merged(of_row);
+        }
+        Ok(statistics)
+    }
+
+    /// The quick way for a sorted row of finite values, with a kernel that takes any such values.
+    #[inline(always)]
+    fn of_plain_row(row: Row, kind: KernelKind) -> Option<Self> {
+        if kind.is_chi_square() || kind == KernelKind::Precomputed {
+            return None;
+        }
+        let features = row.ascending_features()?;
+        let statistics = match row.values() {
+            Values::F32(values) => Self::of_values(features, values, kind),
+            Values::F64(values) => Self::of_values(features, values, kind),
+        };
+        statistics.largest_norm.is_finite().then_some(statistics)
+    }
+
+    #[inline(always)]
+    fn of_values<T: Real>(features: RangeInclusive<u32>, values: &[T], kind: KernelKind) -> Self {
+        let mut non_zeros = 0u32;
+        let mut ones = 0u32;
+        for &value in values {
+            non_zeros += u32::from(value != T::ZERO);
+            ones += u32::from(value == T::ONE);
+        }
+        Self {
+            first_feature: *features.start(),
+            last_feature: *features.end(),
+            non_zeros: non_zeros as usize,
+            binary: ones == non_zeros,
+            largest_norm: kind.norm_of(values),
+        }
     }
 
     fn of_row(entries: &[Entry], kind: KernelKind) -> Self {

@@ -2,22 +2,19 @@
 
 use std::{
     cell::RefCell,
+    ops::Range,
     sync::{Arc, Mutex},
 };
 
-use once_cell::race::OnceBox;
-
 use super::{
-    decision_functions::PackedModel,
-    postprocess::{Outputs, postprocess_batch, postprocess_row},
+    method::Method,
+    postprocess::{Outputs, label_winners, postprocess_batch, postprocess_row},
 };
 use crate::{
-    Placement, Result, Run,
-    runtime::{Gpu, Polled, Workers, lock, memory},
+    ErrorKind, Placement, Result, Run,
+    runtime::{Gpu, Polled, lock, memory},
     svm::{
-        backend::Predictor,
-        cpu::CpuPredictor,
-        cuda,
+        backend::{Answers, Predictor, Queries},
         kernel::KernelKind,
         model::Model,
         packing::{FeatureLayout, PackedRows, PackedValues},
@@ -27,6 +24,8 @@ use crate::{
 
 /// Maximum memory for the packed rows and the sums of a batch.
 const MAX_BATCH_BYTES: usize = 128 << 20;
+/// Weights take so little time that a batch should stay in the processor's caches: this much for each core.
+const WEIGHT_BATCH_BYTES_PER_CORE: usize = 1 << 20;
 /// Progress is reported after each batch, so a batch should take about this long.
 const BATCH_SECONDS: f64 = 0.1;
 const MIN_BATCH_ROWS_PER_CORE: usize = 16;
@@ -40,17 +39,17 @@ fn seconds_per_row(model: &Model) -> f64 {
     const COST_PER_ROW: usize = 1000;
     const COST_PER_KERNEL_VALUE: usize = 20;
     const COST_PER_COEFFICIENT: usize = 4;
+    const COST_PER_WEIGHT_VECTOR: usize = 100;
 
     let parts = model.parts();
-    let cost_of_vectors = match parts.kernel.kind {
-        KernelKind::Linear => 0,
-        _ => {
-            parts.vectors.values.len()
-                + COST_PER_KERNEL_VALUE * parts.vectors.rows()
-                + COST_PER_COEFFICIENT * parts.coefficients.len()
-        }
+    let cost_of_vectors = parts.vectors.values.len()
+        + COST_PER_KERNEL_VALUE * parts.vectors.rows()
+        + COST_PER_COEFFICIENT * parts.coefficients.len();
+    let cost = match parts.kernel.kind {
+        KernelKind::Linear => cost_of_vectors.min(COST_PER_WEIGHT_VECTOR * model.decision_count()),
+        _ => cost_of_vectors,
     };
-    SECONDS_PER_MULTIPLICATION * (cost_of_vectors + COST_PER_ROW) as f64
+    SECONDS_PER_MULTIPLICATION * (cost + COST_PER_ROW) as f64
 }
 
 /// Whether `auto` is likely to predict this many rows on a GPU.
@@ -84,7 +83,7 @@ struct GpuCopy {
     predictor: Arc<dyn Predictor>,
 }
 
-/// What computes the kernel sums.
+/// What computes the sums.
 enum Backend {
     Cpu,
     Gpu(Arc<dyn Predictor>),
@@ -93,9 +92,7 @@ enum Backend {
 /// A model that is packed for prediction. Threads may share it.
 pub struct Evaluator {
     model: Model,
-    packed: PackedModel,
-    /// Is made when the CPU first predicts.
-    cpu_predictor: OnceBox<CpuPredictor>,
+    method: Method,
     /// One for each GPU that has been used.
     gpu_copies: Mutex<Vec<GpuCopy>>,
     /// Where single rows are predicted: on the device that the evaluator was made for.
@@ -107,31 +104,13 @@ impl Evaluator {
     /// Packs `model`. With a CUDA device its vectors go to the GPU now; with `auto`, at the first batch that repays it.
     pub fn new(model: &Model, run: &Run) -> Result<Self> {
         let workers = run.polled()?;
-        let mut packed = PackedModel::new(model.parts(), workers)?;
+        let mut method = Method::new(model, workers)?;
         let (gpu, row_placement) = run.locate(false)?;
+        let predictor = method.settle_precision(gpu.as_ref(), workers)?;
 
-        let mut gpu_copies = Vec::new();
-        let row_backend = match gpu {
-            Some(gpu) => {
-                let predictor = upload_in_enough_precision(&gpu, model, &mut packed, workers)?;
-                gpu_copies.push(GpuCopy { gpu, predictor: predictor.clone() });
-                Backend::Gpu(predictor)
-            }
-            None => {
-                if packed.needs_f64(workers)? {
-                    packed.repack_in_f64(model.parts(), workers)?;
-                }
-                Backend::Cpu
-            }
-        };
-        Ok(Self {
-            model: model.clone(),
-            packed,
-            cpu_predictor: OnceBox::new(),
-            gpu_copies: Mutex::new(gpu_copies),
-            row_backend,
-            row_placement,
-        })
+        let row_backend = predictor.clone().map_or(Backend::Cpu, Backend::Gpu);
+        let gpu_copies = gpu.into_iter().zip(predictor).map(|(gpu, predictor)| GpuCopy { gpu, predictor }).collect();
+        Ok(Self { model: model.clone(), method, gpu_copies: Mutex::new(gpu_copies), row_backend, row_placement })
     }
 
     /// Its model.
@@ -150,34 +129,63 @@ impl Evaluator {
     pub fn predict_into(&self, matrix: Matrix, mut outputs: Outputs, run: &Run) -> Result<()> {
         let rows = matrix.rows();
         outputs.check_lengths(&self.model, rows)?;
-        let workers = run.polled()?;
         let worth_gpu = run.repays_gpu(seconds_per_row(&self.model) * rows as f64);
-
         run.execute(worth_gpu, |gpu| {
             let backend = match gpu {
                 Some(gpu) => Backend::Gpu(self.gpu_predictor(gpu)?),
                 None => Backend::Cpu,
             };
-            let batch_rows = self.batch_rows(matrix, &backend, workers);
-            let mut sums = Vec::new();
-            for start in (0..rows).step_by(batch_rows) {
-                run.report(start as f64 / rows as f64)?;
-                let batch = start..rows.min(start + batch_rows);
-                let queries = self.packed.layout.pack(matrix, batch.clone(), workers)?;
-
-                memory::resize(&mut sums, batch.len() * self.model.decision_count())?;
-                // A model of one class has no function.
-                if !sums.is_empty() {
-                    match &backend {
-                        Backend::Gpu(predictor) => predictor.evaluate(&queries, &mut sums)?,
-                        Backend::Cpu => self.cpu_predictor(workers)?.evaluate(&queries, &mut sums, workers)?,
-                    }
-                }
-                postprocess_batch(&self.model, batch, &mut sums, &mut outputs, workers)?;
-            }
-            Ok(())
+            self.predict_batches(matrix, &mut outputs, &backend, run)
         })?;
         run.report(1.0)
+    }
+
+    fn predict_batches(&self, matrix: Matrix, outputs: &mut Outputs, backend: &Backend, run: &Run) -> Result<()> {
+        let rows = matrix.rows();
+        let workers = run.polled()?;
+        let smaller_layout = self.method.smaller_layout(matrix)?;
+        let layout = smaller_layout.as_ref().unwrap_or(self.method.layout());
+        let evaluate = |queries: Queries, answers: Answers| match backend {
+            Backend::Gpu(predictor) => predictor.evaluate(queries, answers),
+            Backend::Cpu => self.method.evaluate_on_cpu(queries, answers, workers),
+        };
+
+        let wants_only_labels = outputs.decisions.is_none() && outputs.probabilities.is_none();
+        let counts_votes = wants_only_labels
+            && self.method.functions().voting_classes().is_some()
+            && (matches!(backend, Backend::Gpu(_)) || self.method.cpu_counts_votes());
+        let sums_per_row = if counts_votes { 0 } else { self.model.decision_count() };
+        let batch_rows = self.batch_rows(layout.row_bytes(matrix) + size_of::<f64>() * sums_per_row, backend, workers);
+
+        let mut sums = Vec::new();
+        let mut predict = |queries: Queries, batch: Range<usize>| {
+            if counts_votes {
+                let mut winners = memory::zeroed(batch.len())?;
+                evaluate(queries, Answers::Winners(&mut winners))?;
+                return label_winners(&self.model, batch.start, &winners, outputs);
+            }
+            memory::resize(&mut sums, batch.len() * sums_per_row)?;
+            // A model of one class has no function.
+            if !sums.is_empty() {
+                evaluate(queries, Answers::Sums(&mut sums))?;
+            }
+            postprocess_batch(&self.model, batch, &mut sums, outputs, workers)
+        };
+
+        for start in (0..rows).step_by(batch_rows) {
+            run.report(start as f64 / rows as f64)?;
+            let batch = start..rows.min(start + batch_rows);
+            let pack = || layout.pack(matrix, batch.clone(), workers);
+            match self.method.in_place(matrix, batch.clone()) {
+                Some(view) => predict(Queries::InPlace(view), batch.clone()).map_err(|error| match error.kind() {
+                    // Packing names the value that is to blame, if one is.
+                    ErrorKind::InvalidArgument => pack().err().unwrap_or(error),
+                    _ => error,
+                })?,
+                None => predict(Queries::Packed(&pack()?), batch.clone())?,
+            }
+        }
+        Ok(())
     }
 
     /// The class or the number of one row. It runs on this thread, unless the evaluator was made for a CUDA device, and
@@ -201,17 +209,15 @@ impl Evaluator {
 
     fn predict_row_with(&self, row: Row, outputs: &mut Outputs, scratch: &mut RowScratch) -> Result<f64> {
         let RowScratch { entries, by_format, sums, postprocessing } = scratch;
-        let FormatScratch { query, kernel_row } = &mut by_format[self.packed.layout.format_index()];
-        self.packed.functions.kernel.kind.read_row(row, entries)?;
-        self.packed.layout.pack_row(entries, query)?;
+        let FormatScratch { query, kernel_row } = &mut by_format[self.method.layout().format_index()];
+        self.model.parts().kernel.kind.read_row(row, entries)?;
+        self.method.layout().pack_row(entries, query)?;
 
         memory::resize(sums, self.model.decision_count())?;
         if !sums.is_empty() {
             match &self.row_backend {
-                Backend::Gpu(predictor) => predictor.evaluate(query, sums)?,
-                Backend::Cpu => {
-                    self.cpu_predictor(Polled::never(Workers::ONE))?.evaluate_row(query, sums, kernel_row)?
-                }
+                Backend::Gpu(predictor) => predictor.evaluate(Queries::Packed(query), Answers::Sums(sums))?,
+                Backend::Cpu => self.method.evaluate_row(query, sums, kernel_row)?,
             }
         }
 
@@ -224,9 +230,11 @@ impl Evaluator {
     }
 
     /// The number of rows in a batch, which both memory and time limit.
-    fn batch_rows(&self, matrix: Matrix, backend: &Backend, workers: Polled) -> usize {
-        let row_bytes = self.packed.layout.row_bytes(matrix) + size_of::<f64>() * self.model.decision_count();
-        let rows_by_memory = MAX_BATCH_BYTES / row_bytes;
+    fn batch_rows(&self, row_bytes: usize, backend: &Backend, workers: Polled) -> usize {
+        let rows_by_memory = match (&self.method, backend) {
+            (Method::Weights(_), Backend::Cpu) => (WEIGHT_BATCH_BYTES_PER_CORE / row_bytes).max(1) * workers.count(),
+            _ => MAX_BATCH_BYTES / row_bytes,
+        };
 
         let cores = match backend {
             Backend::Cpu => workers.count(),
@@ -237,10 +245,6 @@ impl Evaluator {
         rows_by_memory.min(rows_by_time).max(1)
     }
 
-    fn cpu_predictor(&self, workers: Polled) -> Result<&CpuPredictor> {
-        self.cpu_predictor.get_or_try_init(|| CpuPredictor::new(&self.packed.functions, workers).map(Box::new))
-    }
-
     /// The model's copy on `gpu`, which is uploaded if there is none yet.
     fn gpu_predictor(&self, gpu: &Gpu) -> Result<Arc<dyn Predictor>> {
         let mut copies = lock(&self.gpu_copies);
@@ -248,30 +252,8 @@ impl Evaluator {
         if let Some(copy) = copies.iter().find(|copy| copy.gpu.info().index == gpu.info().index) {
             return Ok(copy.predictor.clone());
         }
-        let predictor: Arc<dyn Predictor> = cuda::predictor(gpu, &self.packed.functions)?.into();
+        let predictor = self.method.upload(gpu)?;
         copies.push(GpuCopy { gpu: gpu.clone(), predictor: predictor.clone() });
         Ok(predictor)
     }
-}
-
-/// Uploads `packed`, and replaces it by its form in `f64` if it needs that.
-fn upload_in_enough_precision(
-    gpu: &Gpu,
-    model: &Model,
-    packed: &mut PackedModel,
-    workers: Polled,
-) -> Result<Arc<dyn Predictor>> {
-    // Most models stay as they are, so the upload does not wait for the bound on their rounding.
-    let threads = workers.workers;
-    let (uploaded, needs_f64) =
-        threads.join(|| cuda::predictor(gpu, &packed.functions), || packed.needs_f64(Polled::never(threads)));
-    let predictor = uploaded?;
-    if !needs_f64? {
-        return Ok(predictor.into());
-    }
-
-    // The second copy may need the memory of the first.
-    drop(predictor);
-    packed.repack_in_f64(model.parts(), workers)?;
-    Ok(cuda::predictor(gpu, &packed.functions)?.into())
 }

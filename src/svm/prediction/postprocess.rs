@@ -7,16 +7,17 @@ use crate::{
     error::ensure,
     runtime::{Polled, memory},
     svm::{
+        backend::NO_WINNER,
         model::{Model, ModelParts},
         multiclass::best_class,
-        params::Task,
+        params::{Multiclass, Task},
         probability::{Sigmoid, class_probabilities, inlier_probability},
         rows::{in_row, take_front},
     },
 };
 
 const MAX_ROWS_PER_TASK: usize = 512;
-const MAX_SUMS_PER_TASK: usize = 1 << 18;
+const MAX_SUMS_PER_TASK: usize = 1 << 15;
 
 /// Where predictions go. Each holds its values row after row.
 #[derive(Debug, Default)]
@@ -107,6 +108,21 @@ pub(super) fn postprocess_batch(
     Ok(())
 }
 
+/// Writes the labels of the classes that have won the votes of the rows from `first_row` on.
+pub(super) fn label_winners(model: &Model, first_row: usize, winners: &[u32], outputs: &mut Outputs) -> Result<()> {
+    let mut labels = output_from(&mut outputs.labels, first_row);
+    for (row, &winner) in (first_row..).zip(winners) {
+        check_finite(winner != NO_WINNER).map_err(in_row(row))?;
+        take_front(&mut labels, 1).fill(model.parts().labels[winner as usize].into());
+    }
+    Ok(())
+}
+
+fn check_finite(are_sums_finite: bool) -> Result<()> {
+    ensure!(are_sums_finite, InvalidArgument, "its kernel values overflow; scale it like the training rows");
+    Ok(())
+}
+
 /// Turns one row's `sums` into its decision values, fills `probabilities` unless it is empty, and returns the label.
 pub(super) fn postprocess_row(
     parts: &ModelParts,
@@ -114,11 +130,8 @@ pub(super) fn postprocess_row(
     probabilities: &mut [f64],
     scratch: &mut Vec<f64>,
 ) -> Result<f64> {
-    ensure!(
-        sums.iter().all(|sum| sum.is_finite()),
-        InvalidArgument,
-        "its kernel values overflow; scale it like the training rows"
-    );
+    // Without an early exit, the test vectorises.
+    check_finite(sums.iter().fold(true, |so_far, sum| so_far & sum.is_finite()))?;
     for (sum, rho) in sums.iter_mut().zip(&parts.rho) {
         *sum -= rho;
     }
@@ -144,14 +157,27 @@ pub(super) fn postprocess_row(
     }
 }
 
-fn class_by_vote(parts: &ModelParts, decisions: &[f64], class_scores: &mut Vec<f64>) -> Result<usize> {
-    let classes = parts.labels.len();
-    class_scores.clear();
-    memory::resize(class_scores, classes)?;
-    for (problem, &decision) in parts.multiclass.binary_problems(classes).zip(decisions) {
-        problem.vote(decision, class_scores);
+fn class_by_vote(parts: &ModelParts, decisions: &[f64], votes: &mut Vec<f64>) -> Result<usize> {
+    if parts.multiclass == Multiclass::OneAgainstRest {
+        return Ok(best_class(decisions));
     }
-    Ok(best_class(class_scores))
+    votes.clear();
+    memory::resize(votes, parts.labels.len())?;
+
+    // A class meets all later ones in a row, and without a branch that loop vectorises.
+    let mut decisions_left = decisions;
+    let mut votes_left = &mut votes[..];
+    while let Some((own_votes, later_votes)) = votes_left.split_first_mut() {
+        let mut wins = 0u64;
+        for (votes, &decision) in later_votes.iter_mut().zip(decisions_left) {
+            wins += u64::from(decision > 0.0);
+            *votes += if decision > 0.0 { 0.0 } else { 1.0 };
+        }
+        *own_votes += wins as f64;
+        decisions_left = &decisions_left[later_votes.len()..];
+        votes_left = later_votes;
+    }
+    Ok(best_class(votes))
 }
 
 fn class_by_probability(

@@ -1,30 +1,21 @@
 //! Fits decision functions in batches, so that a back end can solve many small dual problems at once.
 
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
+
 use super::{
     context::TrainingContext,
-    dual::{Formulated, TrainingSet},
+    dual::TrainingSet,
     function::DecisionFunction,
+    solver::{FunctionSpecs, MAX_BATCH_SIZE, SIZE_PER_FUNCTION},
 };
 use crate::{
     Result, Run,
     runtime::memory,
-    svm::{
-        backend::{DualProblem, KernelExpansion, Progress, SolverSettings},
-        params::{Params, Task},
-    },
+    svm::{backend::KernelExpansion, params::Task, progress::Progress},
 };
-
-/// A batch is solved once it has this many variables and held-out rows.
-const BATCH_SIZE: usize = 1 << 24;
-/// Each function counts as this many more, which bounds the memory of a batch of tiny problems.
-const SIZE_PER_FUNCTION: usize = 64;
-/// A generous estimate of the host memory that stating a dual problem takes.
-const BYTES_PER_VARIABLE: usize = 96;
-
-/// The default iteration limit is this many for each variable of the largest problem.
-const DEFAULT_ITERATIONS_PER_VARIABLE: u64 = 200;
-/// For that limit, a problem counts as having at least this many variables.
-const MIN_COUNTED_VARIABLES: u64 = 100_000;
 
 /// A decision function to fit.
 pub(super) struct FitRequest<T> {
@@ -45,38 +36,64 @@ pub(super) struct FitResult<T> {
     pub decisions: Vec<f64>,
 }
 
-/// A result that is still being worked out.
+/// A function of a batch.
+struct FunctionSpec {
+    /// Functions that differ only in C share it.
+    training_set: Arc<TrainingSet>,
+    c: f64,
+    fitted: OnceLock<DecisionFunction>,
+}
+
+impl FunctionSpecs for Vec<FunctionSpec> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn training_set(&self, index: usize) -> Result<Cow<'_, TrainingSet>> {
+        Ok(Cow::Borrowed(&self[index].training_set))
+    }
+
+    fn row_count(&self, index: usize) -> usize {
+        self[index].training_set.row_count()
+    }
+
+    fn c(&self, index: usize) -> f64 {
+        self[index].c
+    }
+
+    fn follows_previous(&self, index: usize) -> bool {
+        Arc::ptr_eq(&self[index - 1].training_set, &self[index].training_set)
+    }
+
+    fn receive(&self, index: usize, function: DecisionFunction) {
+        self[index].fitted.get_or_init(|| function);
+    }
+}
+
+/// What becomes of a function once it is fitted.
 struct PendingFit<T> {
-    result: FitResult<T>,
+    tag: T,
+    c_index: usize,
     held_out: Vec<u32>,
-    /// Whether its function comes from the next of the batch's dual problems, rather than being a constant.
-    has_dual: bool,
 }
 
 struct Batch<T> {
-    fits: Vec<PendingFit<T>>,
-    duals: Vec<DualProblem>,
-    /// Counts towards [`BATCH_SIZE`].
+    specs: Vec<FunctionSpec>,
+    /// One for each of those.
+    pending: Vec<PendingFit<T>>,
+    /// Counts towards [`MAX_BATCH_SIZE`].
     size: usize,
 }
 
 impl<T> Batch<T> {
     fn new() -> Self {
-        Self { fits: Vec::new(), duals: Vec::new(), size: 0 }
+        Self { specs: Vec::new(), pending: Vec::new(), size: 0 }
     }
 
-    fn add(&mut self, tag: T, c_index: usize, formulated: Formulated, held_out: &[u32]) -> Result<()> {
-        self.size += SIZE_PER_FUNCTION + held_out.len();
-        let (function, has_dual) = match formulated {
-            Formulated::Constant(value) => (DecisionFunction::constant(value), false),
-            Formulated::Dual(dual) => {
-                self.size += dual.rows.len();
-                memory::extend(&mut self.duals, [dual])?;
-                (DecisionFunction::default(), true)
-            }
-        };
-        let result = FitResult { tag, c_index, function, decisions: Vec::new() };
-        memory::push(&mut self.fits, PendingFit { result, held_out: memory::copied(held_out)?, has_dual })
+    fn add(&mut self, spec: FunctionSpec, pending: PendingFit<T>, variables_per_row: usize) -> Result<()> {
+        self.size += SIZE_PER_FUNCTION + variables_per_row * spec.training_set.row_count() + pending.held_out.len();
+        memory::push(&mut self.specs, spec)?;
+        memory::extend(&mut self.pending, [pending])
     }
 }
 
@@ -98,7 +115,7 @@ impl<'a> JobProgress<'a> {
     }
 
     /// Counts a batch of this many functions, and returns the part of the job that they are.
-    fn start_batch(&mut self, functions: usize) -> BatchProgress<'a> {
+    pub fn start_batch(&mut self, functions: usize) -> BatchProgress<'a> {
         self.started_functions += functions;
         let total = self.expected_functions.max(self.started_functions).max(1);
         let start = self.fraction_started;
@@ -109,14 +126,14 @@ impl<'a> JobProgress<'a> {
 }
 
 /// The fractions of a job between which a batch lies.
-struct BatchProgress<'a> {
+pub(super) struct BatchProgress<'a> {
     start: f64,
     end: f64,
     run: &'a Run<'a>,
 }
 
 impl BatchProgress<'_> {
-    fn report(&self, fraction_of_batch: f64) -> Result<()> {
+    pub fn report(&self, fraction_of_batch: f64) -> Result<()> {
         self.run.report(self.start + fraction_of_batch * (self.end - self.start))
     }
 
@@ -137,23 +154,18 @@ impl TrainingContext<'_> {
         let mut c_indices = memory::collect(0..cs.len())?;
         c_indices.sort_unstable_by(|&left, &right| cs[left].total_cmp(&cs[right]).then(left.cmp(&right)));
 
+        let variables_per_row = if self.params.task.is_regression() { 2 } else { 1 };
         let mut batch = Batch::new();
         for request in requests {
             let FitRequest { tag, training_set, held_out } = request?;
-            let mut previous_c = None;
+            let training_set = Arc::new(training_set);
             for &c_index in &c_indices {
                 self.workers.poll()?;
-                memory::expect(BYTES_PER_VARIABLE * training_set.row_count())?;
-                let c = cs[c_index];
-                let formulated = self.formulation.formulate(&training_set, c, previous_c);
-                batch.add(tag.clone(), c_index, formulated, &held_out)?;
-                previous_c = Some(c);
-
-                if batch.size >= BATCH_SIZE {
-                    self.fit_batch(batch, &mut receive)?;
-                    batch = Batch::new();
-                    // A warm start cannot reach back into the last batch.
-                    previous_c = None;
+                let spec = FunctionSpec { training_set: training_set.clone(), c: cs[c_index], fitted: OnceLock::new() };
+                let pending = PendingFit { tag: tag.clone(), c_index, held_out: memory::copied(&held_out)? };
+                batch.add(spec, pending, variables_per_row)?;
+                if batch.size >= MAX_BATCH_SIZE || batch.specs.len() >= self.solver.max_batch_functions() {
+                    self.fit_batch(std::mem::replace(&mut batch, Batch::new()), &mut receive)?;
                 }
             }
         }
@@ -161,68 +173,56 @@ impl TrainingContext<'_> {
     }
 
     fn fit_batch<T>(&mut self, batch: Batch<T>, receive: &mut impl FnMut(FitResult<T>) -> Result<()>) -> Result<()> {
-        let Batch { mut fits, duals, .. } = batch;
-        let progress = self.progress.start_batch(fits.len());
+        let Batch { mut specs, mut pending, .. } = batch;
+        let progress = self.progress.start_batch(specs.len());
 
-        let functions = self.solve(duals, &|fraction| progress.report(fraction))?;
-        for (fit, function) in fits.iter_mut().filter(|fit| fit.has_dual).zip(functions) {
-            self.warn_about(&function);
-            fit.result.function = function;
-        }
-
-        self.evaluate_held_out(&mut fits, &|_| progress.report_end())?;
-        fits.into_iter().try_for_each(|fit| receive(fit.result))
-    }
-
-    /// The decision function of each of `duals`.
-    fn solve(&mut self, duals: Vec<DualProblem>, progress: Progress) -> Result<Vec<DecisionFunction>> {
-        let settings = self.solver_settings(&duals);
-        let solutions = self.trainer.solve(&self.kernel, &duals, &settings, progress)?;
-
-        let task = self.params.task;
-        let formulation = self.formulation;
-        self.workers.map(duals.len(), |index| {
-            let dual = &duals[index];
-            DecisionFunction::from_solution(task, dual, &solutions[index], formulation.tolerance(dual))
-        })
-    }
-
-    /// A batch has one set of settings, which must suit its most demanding problem.
-    fn solver_settings(&self, duals: &[DualProblem]) -> SolverSettings {
-        let Params { tolerance, max_iterations, cache_bytes, shrinking, .. } = *self.params;
-        let tolerance = duals.iter().map(|dual| self.formulation.tolerance(dual)).fold(tolerance, f64::min);
-        let max_variables = duals.iter().map(|dual| dual.rows.len() as u64).fold(MIN_COUNTED_VARIABLES, u64::max);
-        let max_iterations = max_iterations.unwrap_or(DEFAULT_ITERATIONS_PER_VARIABLE * max_variables);
-        SolverSettings { tolerance, max_iterations, cache_bytes, shrinking }
-    }
-
-    /// Fills in the decision values of the functions that have held-out rows.
-    fn evaluate_held_out<T>(&mut self, fits: &mut [PendingFit<T>], progress: Progress) -> Result<()> {
-        let mut fits = memory::collect(fits.iter_mut().filter(|fit| !fit.held_out.is_empty()))?;
-        let expansions = memory::try_collect(fits.iter_mut().map(|fit| {
-            Ok(KernelExpansion {
-                rows: memory::copied(&fit.result.function.rows)?,
-                coefficients: memory::copied(&fit.result.function.coefficients)?,
-                targets: std::mem::take(&mut fit.held_out),
-            })
-        }))?;
-
-        let sums_by_fit = self.held_out.evaluate(&mut *self.trainer, &self.kernel, &expansions, progress)?;
-        for (fit, mut sums) in fits.into_iter().zip(sums_by_fit) {
-            let rho = fit.result.function.fit.rho;
-            for sum in &mut sums {
-                *sum -= rho;
-            }
-            fit.result.decisions = sums;
+        self.solver.fit(&self.kernel, &specs, &|fraction| progress.report(fraction))?;
+        let functions = memory::collect(specs.iter_mut().map(|spec| spec.fitted.take().expect("a fitted function")))?;
+        let decisions = self.decide_held_out(&specs, &functions, &mut pending, &|_| progress.report_end())?;
+        for ((PendingFit { tag, c_index, .. }, function), decisions) in
+            pending.into_iter().zip(functions).zip(decisions)
+        {
+            self.warn_about(function.fit.reached_limit, function.is_degenerate);
+            receive(FitResult { tag, c_index, function, decisions })?;
         }
         Ok(())
     }
 
-    fn warn_about(&mut self, function: &DecisionFunction) {
-        if function.fit.reached_limit {
+    /// The decision values of each function's held-out rows.
+    fn decide_held_out<T>(
+        &mut self,
+        specs: &[FunctionSpec],
+        functions: &[DecisionFunction],
+        pending: &mut [PendingFit<T>],
+        progress: Progress,
+    ) -> Result<Vec<Vec<f64>>> {
+        let wanted = memory::collect((0..specs.len()).filter(|&index| !pending[index].held_out.is_empty()))?;
+        let cs = memory::collect(wanted.iter().map(|&index| specs[index].c))?;
+        let expansions = memory::try_collect(wanted.iter().map(|&index| {
+            Ok(KernelExpansion {
+                rows: memory::copied(&functions[index].rows)?,
+                coefficients: memory::copied(&functions[index].coefficients)?,
+                targets: std::mem::take(&mut pending[index].held_out),
+            })
+        }))?;
+
+        let mut decisions = memory::filled(specs.len(), Vec::new())?;
+        for (index, mut sums) in
+            wanted.into_iter().zip(self.solver.evaluate(&self.kernel, expansions, &cs, progress)?)
+        {
+            for sum in &mut sums {
+                *sum -= functions[index].fit.rho;
+            }
+            decisions[index] = sums;
+        }
+        Ok(decisions)
+    }
+
+    pub fn warn_about(&mut self, reached_limit: bool, is_degenerate: bool) {
+        if reached_limit {
             self.warn("the solver reached its iteration limit before the tolerance; scaling the data may help");
         }
-        if function.is_degenerate {
+        if is_degenerate {
             self.warn(match self.params.task {
                 Task::OneClass => {
                     "rho is so near the tolerance that the boundary is unreliable: lower the tolerance (-e)"

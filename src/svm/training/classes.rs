@@ -85,6 +85,14 @@ impl Classes {
         Ok(TrainingSet { positive: memory::copied(&self.rows[problem.positive()])?, negative })
     }
 
+    /// The number of those.
+    pub fn row_count(&self, problem: BinaryProblem) -> usize {
+        match problem {
+            BinaryProblem::Pair { positive, negative } => self.rows[positive].len() + self.rows[negative].len(),
+            BinaryProblem::AgainstRest { .. } => self.rows.iter().map(Vec::len).sum(),
+        }
+    }
+
     /// Nu-SVC is feasible only if the smaller side of every binary problem has at least `nu / 2` of its rows.
     fn check_nu(&self, problem: &Problem, params: &Params) -> Result<()> {
         if params.task != Task::NuSvc || self.count() <= 1 {

@@ -1,20 +1,22 @@
 //! Prepares a job: checks the problem, packs its rows, and puts them on a device.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
 use super::{
     batch::JobProgress,
+    by_kernel::{KernelSolver, TrainingRows},
+    by_weights::LinearSolver,
     dual::Formulation,
-    held_out::{HeldOutEvaluator, TrainingRows},
     random::Random,
+    solver::FunctionSolver,
 };
 use crate::{
     Result, Run,
     error::ensure,
     runtime::{Polled, memory},
     svm::{
-        backend::Trainer,
         kernel::Kernel,
+        linear::{LinearRows, LinearTrainer},
         packing::{Accuracy, DataStatistics, FeatureLayout},
         params::Params,
         problem::Problem,
@@ -24,18 +26,22 @@ use crate::{
 /// Multipliers that start at a share of their bounds must stay below this, or their squares overflow.
 const INITIAL_BOUND_LIMIT: f64 = 1e150;
 
-/// Estimates the time that a core needs for one training, as that of computing the whole kernel matrix a few times.
-fn training_seconds(rows: usize, non_zeros: usize) -> f64 {
+/// Estimates the time that a core needs for one training. SMO computes about the whole kernel matrix a few times.
+fn training_seconds(params: &Params, rows: usize, non_zeros: usize) -> f64 {
+    const LINEAR_SECONDS_PER_NON_ZERO: f64 = 6e-8;
     const SECONDS_PER_MULTIPLICATION: f64 = 2e-10;
     /// In multiplications.
     const COST_PER_KERNEL_VALUE: f64 = 20.0;
 
+    if params.uses_linear_solver() {
+        return LINEAR_SECONDS_PER_NON_ZERO * non_zeros as f64;
+    }
     SECONDS_PER_MULTIPLICATION * rows as f64 * (non_zeros as f64 + COST_PER_KERNEL_VALUE * rows as f64)
 }
 
 /// Whether `auto` is likely to train this much on a GPU.
-pub fn training_wants_gpu(rows: usize, non_zeros: usize) -> bool {
-    Run::new().repays_gpu(training_seconds(rows, non_zeros))
+pub fn training_wants_gpu(params: &Params, rows: usize, non_zeros: usize) -> bool {
+    Run::new().repays_gpu(training_seconds(params, rows, non_zeros))
 }
 
 /// What a job is going to do, which decides its device and its precision.
@@ -60,10 +66,9 @@ pub(super) struct TrainingContext<'a> {
     pub params: &'a Params,
     /// A grid search changes its gamma.
     pub kernel: Kernel,
-    pub formulation: &'a Formulation<'a>,
-    pub layout: &'a FeatureLayout,
-    pub trainer: Box<dyn Trainer>,
-    pub held_out: HeldOutEvaluator<'a>,
+    /// For a precomputed kernel, that of each row.
+    pub serial_numbers: &'a [u32],
+    pub solver: &'a mut dyn FunctionSolver,
     pub workers: Polled<'a>,
     pub random: Random,
     pub progress: JobProgress<'a>,
@@ -86,10 +91,10 @@ pub(super) fn with_context<T>(
     let kernel = params.kernel_with(statistics.default_gamma()).without_unused_fields();
 
     // The GPU starts up while the rows are packed.
-    let worth_gpu = run.repays_gpu(training_seconds(matrix.rows(), statistics.non_zeros) * workload.trainings as f64);
+    let seconds = training_seconds(params, matrix.rows(), statistics.non_zeros) * workload.trainings as f64;
+    let worth_gpu = run.repays_gpu(seconds);
     run.start_gpu_early(worth_gpu);
 
-    // One layout serves the whole job, so it must be precise enough for the largest gamma and the largest C.
     let steepest_kernel = Kernel { gamma: largest(workload.gammas).unwrap_or(kernel.gamma), ..kernel };
     steepest_kernel.check_range(statistics.largest_norm)?;
     let formulation = Formulation::new(problem, params)?;
@@ -100,26 +105,36 @@ pub(super) fn with_context<T>(
         InvalidArgument,
         "C times the largest weight is {largest_bound:.1e}, which overflows"
     );
-    let accuracy = Accuracy::for_sums(largest_bound);
-    let layout = FeatureLayout::new(matrix, &statistics, &steepest_kernel, accuracy, workers)?;
-    let packed = Arc::new(layout.pack_all(matrix, &statistics, workers)?);
 
-    let outcome = run.execute(worth_gpu, |gpu| {
-        let rows = TrainingRows { matrix, layout: &layout, packed: &packed, gpu, workers };
+    let run_job = |solver: &mut dyn FunctionSolver, serial_numbers: &[u32]| {
         job(&mut TrainingContext {
             problem: *problem,
             params,
             kernel,
-            formulation: &formulation,
-            layout: &layout,
-            trainer: rows.trainer(&kernel)?,
-            held_out: HeldOutEvaluator::new(rows),
+            serial_numbers,
+            solver,
             workers,
             random: Random::new(params.seed, params.generator.clone()),
             progress: JobProgress::new(run),
             warnings: BTreeSet::new(),
         })
-    })?;
+    };
+    let formulation = &formulation;
+    let outcome = if params.uses_linear_solver() {
+        let rows = LinearRows::new(matrix, &statistics, workers)?;
+        run.execute(worth_gpu, |gpu| {
+            run_job(&mut LinearSolver { trainer: LinearTrainer::new(&rows, params, gpu), formulation, workers }, &[])
+        })?
+    } else {
+        let layout =
+            FeatureLayout::new(matrix, &statistics, &steepest_kernel, Accuracy::for_sums(largest_bound), workers)?;
+        let rows = &TrainingRows::new(matrix, &statistics, layout);
+        rows.packed(rows.layout.precision, workers)?;
+        run.execute(worth_gpu, |gpu| {
+            let mut solver = KernelSolver { rows, params, formulation, gpu, workers, current: None };
+            run_job(&mut solver, rows.layout.serial_numbers())
+        })?
+    };
     run.report(1.0)?;
     Ok(outcome)
 }

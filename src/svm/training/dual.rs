@@ -5,12 +5,14 @@ use crate::{
     runtime::memory,
     svm::{
         backend::DualProblem,
-        params::{Params, Task},
+        linear::{LinearProblem, Point},
+        params::{Loss, Params, Task},
         problem::Problem,
     },
 };
 
 /// The rows that one decision function is trained on.
+#[derive(Clone)]
 pub(super) struct TrainingSet {
     /// Those of the positive class. For one-class and regression, all of them.
     pub positive: Vec<u32>,
@@ -29,8 +31,8 @@ impl TrainingSet {
 }
 
 /// What it takes to fit a decision function.
-pub(super) enum Formulated {
-    Dual(DualProblem),
+pub(super) enum Formulated<P> {
+    Problem(P),
     /// There is nothing to solve, since a class has no rows that count: the function always has this value.
     Constant(f64),
 }
@@ -41,6 +43,7 @@ pub(super) struct Formulation<'a> {
     labels: &'a [f64],
     /// What multiplies C for each row: its own weight times that of its class.
     weights: Vec<f64>,
+    largest_weight: f64,
 }
 
 impl<'a> Formulation<'a> {
@@ -56,7 +59,8 @@ impl<'a> Formulation<'a> {
                 }
             }
         }
-        Ok(Self { params, labels: problem.labels, weights })
+        let largest_weight = weights.iter().copied().fold(0.0, f64::max);
+        Ok(Self { params, labels: problem.labels, weights, largest_weight })
     }
 
     /// Whether the multipliers start at 0. With nu, they start at a share of their bounds.
@@ -71,41 +75,85 @@ impl<'a> Formulation<'a> {
 
     /// The largest upper bound of any multiplier, for this C.
     pub fn largest_bound(&self, c: f64) -> f64 {
-        self.weights.iter().copied().fold(0.0, f64::max) * self.unit_bound(c)
+        self.largest_weight * self.unit_bound(c)
     }
 
-    /// The problem for `training_set` and `c`. `previous_c` is that of the problem before, if it has the same rows.
-    pub fn formulate(&self, training_set: &TrainingSet, c: f64, previous_c: Option<f64>) -> Formulated {
-        let task = self.params.task;
-        let has_weight = |row: &u32| self.weights[*row as usize] > 0.0;
+    fn with_weight(&self, rows: &[u32]) -> impl Iterator<Item = u32> {
+        rows.iter().copied().filter(|&row| self.weights[row as usize] > 0.0)
+    }
 
-        // The variables of sign 1 come first. Regression has one of each sign for every row.
-        let negative_rows = if task.is_regression() { &training_set.positive } else { &training_set.negative };
-        let mut rows: Vec<u32> = training_set.positive.iter().copied().filter(has_weight).collect();
-        let positives = rows.len();
-        rows.extend(negative_rows.iter().copied().filter(has_weight));
-        let negatives = rows.len() - positives;
-        match (positives, negatives) {
-            (0, 0) => return Formulated::Constant(0.0),
-            (0, _) => return Formulated::Constant(-1.0),
-            (_, 0) if task != Task::OneClass => return Formulated::Constant(1.0),
-            _ => {}
+    /// The value of the function, if a side of `training_set` has no rows that count.
+    fn constant(&self, training_set: &TrainingSet) -> Option<f64> {
+        let has_positives = self.with_weight(&training_set.positive).next().is_some();
+        let has_negatives = self.with_weight(&training_set.negative).next().is_some();
+        match (has_positives, has_negatives) {
+            (false, false) => Some(0.0),
+            (false, true) => Some(-1.0),
+            (true, false) if self.params.task.is_classification() => Some(1.0),
+            (true, _) => None,
+        }
+    }
+
+    /// The linear solver's problem for `training_set` and `c`.
+    pub fn formulate_linear(&self, training_set: &TrainingSet, c: f64) -> Result<Formulated<LinearProblem>> {
+        if let Some(value) = self.constant(training_set) {
+            return Ok(Formulated::Constant(value));
+        }
+        let is_regression = self.params.task.is_regression();
+        let point = |row: u32, sign: f64| {
+            let cost = c * self.weights[row as usize];
+            let (bound, diagonal) = match self.params.loss {
+                Loss::Hinge => (cost, 0.0),
+                Loss::SquaredHinge => (f64::INFINITY, (0.5 / cost).min(f64::MAX)),
+            };
+            Point {
+                row,
+                target: if is_regression { self.labels[row as usize] } else { sign },
+                lower: if is_regression || sign < 0.0 { -bound } else { 0.0 },
+                upper: if sign > 0.0 { bound } else { 0.0 },
+                diagonal,
+            }
+        };
+        let mut points = memory::with_capacity(training_set.row_count())?;
+        points.extend(self.with_weight(&training_set.positive).map(|row| point(row, 1.0)));
+        points.extend(self.with_weight(&training_set.negative).map(|row| point(row, -1.0)));
+        Ok(Formulated::Problem(LinearProblem {
+            points,
+            epsilon: if is_regression { self.params.epsilon } else { 0.0 },
+        }))
+    }
+
+    /// SMO's problem for `training_set` and `c`. `previous_c` is that of the problem before, if it has the same rows.
+    pub fn formulate(
+        &self,
+        training_set: &TrainingSet,
+        c: f64,
+        previous_c: Option<f64>,
+    ) -> Result<Formulated<DualProblem>> {
+        if let Some(value) = self.constant(training_set) {
+            return Ok(Formulated::Constant(value));
         }
 
-        let signs: Vec<i8> = (0..rows.len()).map(|variable| if variable < positives { 1 } else { -1 }).collect();
+        // The variables of sign 1 come first. Regression has one of each sign for every row.
+        let task = self.params.task;
+        let negative_rows = if task.is_regression() { &training_set.positive } else { &training_set.negative };
+        let mut rows = memory::with_capacity(training_set.positive.len() + negative_rows.len())?;
+        rows.extend(self.with_weight(&training_set.positive));
+        let positives = rows.len();
+        rows.extend(self.with_weight(negative_rows));
+
+        let signs = memory::collect((0..rows.len()).map(|variable| if variable < positives { 1 } else { -1 }))?;
         let unit_bound = self.unit_bound(c);
-        let upper_bounds: Vec<f64> = rows.iter().map(|&row| unit_bound * self.weights[row as usize]).collect();
-        let linear_term = rows.iter().zip(&signs).map(|(&row, &sign)| self.linear_term(row, sign)).collect();
-        let initial_alpha = self.initial_alpha(&upper_bounds, positives);
-        Formulated::Dual(DualProblem {
+        let upper_bounds = memory::collect(rows.iter().map(|&row| unit_bound * self.weights[row as usize]))?;
+        Ok(Formulated::Problem(DualProblem {
+            linear_term: memory::collect(rows.iter().zip(&signs).map(|(&row, &sign)| self.linear_term(row, sign)))?,
+            initial_alpha: self.initial_alpha(&upper_bounds, positives)?,
             rows,
             signs,
-            linear_term,
             upper_bounds,
-            initial_alpha,
             is_nu: matches!(task, Task::NuSvc | Task::NuSvr),
             warm_start_factor: self.warm_start_factor(c, previous_c),
-        })
+        }))
     }
 
     fn linear_term(&self, row: u32, sign: i8) -> f64 {
@@ -118,24 +166,24 @@ impl<'a> Formulation<'a> {
     }
 
     /// A feasible alpha for these bounds, of which the first `positives` belong to the variables of sign 1.
-    fn initial_alpha(&self, upper_bounds: &[f64], positives: usize) -> Vec<f64> {
+    fn initial_alpha(&self, upper_bounds: &[f64], positives: usize) -> Result<Vec<f64>> {
         let nu = self.params.nu;
         let (positive_bounds, negative_bounds) = upper_bounds.split_at(positives);
         let positive_room: f64 = positive_bounds.iter().sum();
         let negative_room: f64 = negative_bounds.iter().sum();
         let sum_for_each_sign = match self.params.task {
-            Task::CSvc | Task::EpsilonSvr => 0.0,
+            Task::CSvc | Task::EpsilonSvr => return memory::zeroed(upper_bounds.len()),
             // A fold may be too small for a nu that suits all rows.
             Task::NuSvc => (nu * (positive_room + negative_room) / 2.0).min(positive_room).min(negative_room),
             Task::OneClass => nu * positive_room,
             Task::NuSvr => nu * positive_room / 2.0,
         };
 
-        let mut alpha = vec![0.0; upper_bounds.len()];
+        let mut alpha = memory::zeroed(upper_bounds.len())?;
         let (positive_alpha, negative_alpha) = alpha.split_at_mut(positives);
         fill_from_the_front(positive_alpha, positive_bounds, sum_for_each_sign);
         fill_from_the_front(negative_alpha, negative_bounds, sum_for_each_sign);
-        alpha
+        Ok(alpha)
     }
 
     /// With nu there is no warm start, since the sum of the multipliers must change with C.

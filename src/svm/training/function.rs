@@ -6,6 +6,7 @@ use crate::{
     runtime::memory,
     svm::{
         backend::{DualProblem, Solution},
+        linear::{LinearProblem, LinearSolution, Point},
         params::Task,
     },
 };
@@ -19,7 +20,7 @@ const MIN_MARGIN: f64 = 1e-12;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Fit {
-    /// The number of SMO iterations, each of which optimises a pair of multipliers.
+    /// The number of SMO iterations, each of which optimises a pair of multipliers, or of the linear solver's passes.
     pub iterations: u64,
     /// Whether the solver stopped before it met the tolerance.
     pub reached_limit: bool,
@@ -33,6 +34,14 @@ pub struct Fit {
     pub support_vectors: usize,
     /// The number of those whose coefficient is at its bound.
     pub bounded_support_vectors: usize,
+}
+
+impl Fit {
+    fn check_finite(&self, coefficient_magnitude: f64) -> Result<()> {
+        let is_finite = (self.objective + self.rho + coefficient_magnitude).is_finite();
+        ensure!(is_finite, InvalidArgument, "the solution overflows; scale the data or lower C");
+        Ok(())
+    }
 }
 
 /// The sum of each coefficient times the kernel value with its row, less `fit.rho`.
@@ -57,7 +66,7 @@ impl DecisionFunction {
     pub fn from_solution(task: Task, dual: &DualProblem, solution: &Solution, tolerance: f64) -> Result<Self> {
         // A nu problem has a threshold for each sign. Half their difference is its margin: r in LIBSVM's paper.
         let positive_threshold = threshold(dual, solution, 1);
-        let negative_threshold = threshold(dual, solution, -1);
+        let negative_threshold = if dual.is_nu { threshold(dual, solution, -1) } else { positive_threshold };
         let rho = (positive_threshold + negative_threshold) / 2.0;
         let margin = (positive_threshold - negative_threshold) / 2.0;
 
@@ -67,7 +76,9 @@ impl DecisionFunction {
             iterations: solution.iterations,
             reached_limit: solution.reached_limit,
             equivalent: match task {
-                Task::CSvc | Task::EpsilonSvr => equivalent_nu(dual, vectors.alpha_sum),
+                Task::CSvc | Task::EpsilonSvr => {
+                    equivalent_nu(dual.upper_bounds[..dual.distinct_rows().len()].iter().copied(), vectors.alpha_sum)
+                }
                 Task::NuSvc => Some(scale),
                 Task::NuSvr => Some(-margin),
                 Task::OneClass => None,
@@ -77,8 +88,7 @@ impl DecisionFunction {
             support_vectors: vectors.rows.len(),
             bounded_support_vectors: vectors.bounded_count,
         };
-        let is_finite = (fit.objective + fit.rho + vectors.alpha_sum * scale).is_finite();
-        ensure!(is_finite, InvalidArgument, "the solution overflows; scale the data or lower C");
+        fit.check_finite(vectors.alpha_sum * scale)?;
 
         let is_degenerate = match task {
             Task::NuSvc => margin < tolerance,
@@ -86,6 +96,29 @@ impl DecisionFunction {
             Task::CSvc | Task::EpsilonSvr | Task::NuSvr => false,
         };
         Ok(Self { rows: vectors.rows, coefficients: vectors.coefficients, fit, is_degenerate })
+    }
+
+    /// The function that the linear solver has found for `problem`.
+    pub fn from_linear_solution(problem: &LinearProblem, solution: &LinearSolution) -> Result<Self> {
+        let bound_of = |point: &Point| point.upper.max(-point.lower);
+        let mut vectors = SupportVectors::with_room_for(&solution.coefficients)?;
+        for (point, &coefficient) in problem.points.iter().zip(&solution.coefficients) {
+            vectors.add(point.row, coefficient, bound_of(point), 1.0);
+        }
+
+        let has_hinge = problem.points.iter().all(|point| point.diagonal == 0.0);
+        let nu = equivalent_nu(problem.points.iter().map(bound_of), vectors.alpha_sum);
+        let fit = Fit {
+            iterations: solution.iterations,
+            reached_limit: solution.reached_limit,
+            equivalent: nu.filter(|_| has_hinge),
+            objective: solution.objective,
+            rho: solution.rho,
+            support_vectors: vectors.rows.len(),
+            bounded_support_vectors: vectors.bounded_count,
+        };
+        fit.check_finite(vectors.alpha_sum)?;
+        Ok(Self { rows: vectors.rows, coefficients: vectors.coefficients, fit, is_degenerate: false })
     }
 }
 
@@ -99,29 +132,38 @@ struct SupportVectors {
 }
 
 impl SupportVectors {
-    /// Their coefficients are the signed `alpha` times `scale`.
-    fn of(dual: &DualProblem, alpha: &[f64], scale: f64) -> Result<Self> {
-        let max_count = alpha.iter().filter(|&&alpha| alpha != 0.0).count();
-        let mut vectors = Self {
+    /// None yet, with room for as many as `multipliers` has that are not 0.
+    fn with_room_for(multipliers: &[f64]) -> Result<Self> {
+        let max_count = multipliers.iter().filter(|&&multiplier| multiplier != 0.0).count();
+        Ok(Self {
             rows: memory::with_capacity(max_count)?,
             coefficients: memory::with_capacity(max_count)?,
             bounded_count: 0,
             alpha_sum: 0.0,
-        };
+        })
+    }
 
+    /// Their coefficients are the signed `alpha` times `scale`.
+    fn of(dual: &DualProblem, alpha: &[f64], scale: f64) -> Result<Self> {
+        let mut vectors = Self::with_room_for(alpha)?;
         let rows = dual.distinct_rows();
         for (variable, &row) in rows.iter().enumerate() {
             // In regression, the row has a second variable, of sign -1.
             let second_alpha = alpha.get(variable + rows.len()).unwrap_or(&0.0);
             let coefficient = f64::from(dual.signs[variable]) * alpha[variable] - second_alpha;
-            if coefficient != 0.0 {
-                vectors.rows.push(row);
-                vectors.coefficients.push(coefficient * scale);
-                vectors.bounded_count += usize::from(coefficient.abs() >= dual.upper_bounds[variable]);
-                vectors.alpha_sum += coefficient.abs();
-            }
+            vectors.add(row, coefficient, dual.upper_bounds[variable], scale);
         }
         Ok(vectors)
+    }
+
+    /// Adds a row, unless its coefficient is 0.
+    fn add(&mut self, row: u32, coefficient: f64, bound: f64, scale: f64) {
+        if coefficient != 0.0 {
+            self.rows.push(row);
+            self.coefficients.push(coefficient * scale);
+            self.bounded_count += usize::from(coefficient.abs() >= bound);
+            self.alpha_sum += coefficient.abs();
+        }
     }
 }
 
@@ -138,10 +180,10 @@ fn scale_to_unit_margin(margin: f64, tolerance: f64) -> f64 {
 }
 
 /// The nu that gives the same function as this C, which is defined only if all rows have the same bound.
-fn equivalent_nu(dual: &DualProblem, alpha_sum: f64) -> Option<f64> {
-    let c = dual.upper_bounds[0];
-    let has_one_bound = dual.upper_bounds.iter().all(|&bound| bound == c);
-    has_one_bound.then(|| alpha_sum / c / dual.distinct_rows().len() as f64)
+fn equivalent_nu(mut bounds: impl ExactSizeIterator<Item = f64>, alpha_sum: f64) -> Option<f64> {
+    let row_count = bounds.len();
+    let c = bounds.next()?;
+    bounds.all(|bound| bound == c).then(|| alpha_sum / c / row_count as f64)
 }
 
 /// The value of `y_i G_i` that the free variables share. In a nu problem, only those of `wanted_sign` count.

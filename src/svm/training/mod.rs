@@ -2,11 +2,14 @@
 //!
 //! Every job starts in `context`, which packs the rows and puts them on a device. `train`, `cross_validation` and
 //! `grid_search` then say which functions to fit, on which `classes` and `folds` (shuffled by `random`). `batch` fits
-//! them: `dual` states each dual problem, the back end solves it, `function` reads the decision function off the
-//! solution, and `held_out` gives its decision values for rows that it was not trained on. From those, `calibration`
-//! fits probability estimates, and `score` measures predictions.
+//! them with a `solver`: SMO (`by_kernel`) or the linear one (`by_weights`). `dual` states each problem, and `function`
+//! reads the decision function off its solution. The solver also gives decision values for rows that were held out.
+//! From those, `calibration` fits probability estimates, and `score` measures predictions. A classifier's own functions
+//! are fitted by `pairs`, and `layout` makes the model.
 
 mod batch;
+mod by_kernel;
+mod by_weights;
 mod calibration;
 mod classes;
 mod context;
@@ -15,9 +18,12 @@ mod dual;
 mod folds;
 mod function;
 mod grid_search;
-mod held_out;
+mod kernel_problems;
+mod layout;
+mod pairs;
 mod random;
 mod score;
+mod solver;
 mod train;
 
 pub use classes::check_labels;

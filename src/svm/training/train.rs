@@ -1,4 +1,4 @@
-//! Trains a model: fits its decision functions, and lays them out as LIBSVM does.
+//! Trains a model: fits its decision functions and their probability estimates.
 
 use super::{
     batch::{FitRequest, FitResult},
@@ -8,17 +8,17 @@ use super::{
     dual::TrainingSet,
     folds::Folds,
     function::{DecisionFunction, Fit},
+    layout::{CoefficientTable, copy_support_vectors},
+    pairs::fit_binary_problems,
 };
 use crate::{
     Result, Run,
     runtime::memory,
     svm::{
-        kernel::KernelKind,
         model::{Model, ModelParts},
         params::{Params, Task},
         probability::{density_marks, laplace_scale},
         problem::Problem,
-        rows::{Entry, SparseRows},
     },
 };
 
@@ -41,7 +41,7 @@ impl Trained {
         self.fits.iter().fold(0.0, |sum, fit| sum + fit.objective)
     }
 
-    /// The number of SMO iterations, over all functions.
+    /// The number of iterations, over all functions.
     pub fn iterations(&self) -> u64 {
         self.fits.iter().map(|fit| fit.iterations).sum()
     }
@@ -81,60 +81,13 @@ fn train_classifier(context: &mut TrainingContext, parts: &mut ModelParts) -> Re
         parts.prob_b = memory::collect(sigmoids.iter().map(|sigmoid| sigmoid.offset))?;
     }
 
-    let mut functions: Vec<DecisionFunction> = memory::with_capacity(function_count)?;
-    let requests = params.multiclass.binary_problems(classes.count()).map(|binary_problem| {
-        Ok(FitRequest { tag: (), training_set: classes.training_set(binary_problem)?, held_out: Vec::new() })
-    });
-    context.fit(requests, &[params.c], |result| {
-        functions.push(result.function);
-        Ok(())
-    })?;
+    let table = CoefficientTable::new(&classes, params.multiclass, context.problem.matrix.rows(), context.workers)?;
+    let fits = fit_binary_problems(context, &classes, &table)?;
 
     parts.multiclass = params.multiclass;
-    lay_out_coefficients(&classes, &functions, context.problem.matrix.rows(), parts)?;
+    table.lay_out(&classes, parts)?;
     parts.labels = classes.labels;
-    memory::collect(functions.iter().map(|function| function.fit))
-}
-
-/// Where a support vector is in a classifier.
-#[derive(Clone, Copy, Default)]
-struct VectorPlace {
-    class: usize,
-    position: usize,
-}
-
-/// Lists the support vectors of all `functions` once, class after class, and gives them their coefficients.
-fn lay_out_coefficients(
-    classes: &Classes,
-    functions: &[DecisionFunction],
-    row_count: usize,
-    parts: &mut ModelParts,
-) -> Result<()> {
-    let mut is_support_vector = memory::filled(row_count, false)?;
-    for &row in functions.iter().flat_map(|function| &function.rows) {
-        is_support_vector[row as usize] = true;
-    }
-
-    let mut places = memory::filled(row_count, VectorPlace::default())?;
-    for (class, rows) in classes.rows.iter().enumerate() {
-        let class_start = parts.training_rows.len();
-        for row in rows.iter().map(|&row| row as usize).filter(|&row| is_support_vector[row]) {
-            places[row] = VectorPlace { class, position: parts.training_rows.len() };
-            memory::extend(&mut parts.training_rows, [row])?;
-        }
-        parts.class_sizes.push(parts.training_rows.len() - class_start);
-    }
-
-    let vector_count = parts.training_rows.len();
-    let coefficient_rows = parts.multiclass.coefficient_rows(classes.count());
-    parts.coefficients = memory::zeroed(memory::area(coefficient_rows, vector_count)?)?;
-    for (binary_problem, function) in parts.multiclass.binary_problems(classes.count()).zip(functions) {
-        for (&row, &coefficient) in function.rows.iter().zip(&function.coefficients) {
-            let VectorPlace { class, position } = places[row as usize];
-            parts.coefficients[binary_problem.coefficient_row(class) * vector_count + position] = coefficient;
-        }
-    }
-    Ok(())
+    Ok(fits)
 }
 
 /// Fits the function of one-class or regression. Fills in all of `parts` but rho and the vectors.
@@ -214,27 +167,4 @@ fn fit_with_error_scale(
         parts.prob_a = vec![laplace_scale(&errors)];
     }
     Ok(function)
-}
-
-/// The caller's own values of `rows` or, for a precomputed kernel, their serial numbers as feature 0.
-fn copy_support_vectors(context: &TrainingContext, rows: &[usize]) -> Result<SparseRows> {
-    let matrix = context.problem.matrix;
-    let serial_numbers = context.layout.serial_numbers();
-    let is_precomputed = context.kernel.kind == KernelKind::Precomputed;
-
-    let rows_by_task = memory::collect(rows.chunks(matrix.rows_per_task()))?;
-    let parts = context.workers.map(rows_by_task.len(), |task| {
-        let mut vectors = SparseRows::default();
-        let mut entries = Vec::new();
-        for &row in rows_by_task[task] {
-            if is_precomputed {
-                vectors.push(&[Entry { index: 0, value: serial_numbers[row].into() }])?;
-            } else {
-                matrix.row(row).read(&mut entries)?;
-                vectors.push(&entries)?;
-            }
-        }
-        Ok(vectors)
-    })?;
-    SparseRows::concatenate(&parts, context.workers)
 }

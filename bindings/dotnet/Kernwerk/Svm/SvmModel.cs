@@ -153,6 +153,12 @@ public sealed unsafe class SvmModel : IDisposable
     /// <summary>A copy of the support vectors, grouped by class.</summary>
     public SvmRows GetSupportVectors() => WhileAlive(CopySupportVectors);
 
+    /// <summary>
+    /// The weights of a model with the linear kernel: a sparse row for each decision function, whose value is the dot
+    /// product with that row, less rho. Any other kernel is an <see cref="ArgumentException"/>.
+    /// </summary>
+    public SvmRows GetWeights() => WhileAlive(CopyWeights);
+
     /// <summary>LIBSVM's sv_coef, row after row. Each row has a coefficient for each support vector.</summary>
     public double[] GetCoefficients() => WhileAlive(() => NativeArray.Copy(info.coefficients, info.coefficient_count));
 
@@ -175,6 +181,13 @@ public sealed unsafe class SvmModel : IDisposable
     {
         var view = new kw_svm_rows { size = (nuint)sizeof(kw_svm_rows) };
         Native.Check(Native.kw_svm_model_vectors(Handle, &view));
+        return SvmRows.CopyOf(view);
+    }
+
+    private SvmRows CopyWeights()
+    {
+        var view = new kw_svm_rows { size = (nuint)sizeof(kw_svm_rows) };
+        Native.Check(Native.kw_svm_model_weights(Handle, run: null, &view));
         return SvmRows.CopyOf(view);
     }
 

@@ -22,6 +22,29 @@ public enum SvmTask
     NuSvr,
 }
 
+/// <summary>How the cost of an error grows with its distance from the margin or, in regression, from the tube.</summary>
+public enum SvmLoss
+{
+    /// <summary>With the distance, as in LIBSVM.</summary>
+    Hinge,
+
+    /// <summary>With its square, as LIBLINEAR does by default.</summary>
+    SquaredHinge,
+}
+
+/// <summary>How the constant term of a decision function is fitted.</summary>
+public enum SvmBias
+{
+    /// <summary>It costs nothing, as in LIBSVM.</summary>
+    Free,
+
+    /// <summary>It is the weight of a constant feature, as with LIBLINEAR's <c>-B</c>.</summary>
+    Regularised,
+
+    /// <summary>It is 0, as LIBLINEAR has it by default.</summary>
+    Absent,
+}
+
 /// <summary>How to train a support vector machine. The defaults are LIBSVM's, and the values are checked when they are used.</summary>
 public sealed class SvmParams
 {
@@ -67,8 +90,8 @@ public sealed class SvmParams
     public long CacheBytes { get; set; } = 0;
 
     /// <summary>
-    /// Approximate limit on the iterations of each dual problem. Reaching it gives a warning. With 0, a generous
-    /// limit applies. The default is 0.
+    /// Approximate limit on the iterations of each dual problem; the linear solver counts passes. Reaching it
+    /// gives a warning. With 0, a generous limit applies. The default is 0.
     /// </summary>
     public long MaxIterations { get; set; } = 0;
 
@@ -77,6 +100,24 @@ public sealed class SvmParams
     /// default is 1.
     /// </summary>
     public ulong Seed { get; set; } = 1;
+
+    /// <summary>
+    /// How the cost of an error grows with its size. The squared hinge needs the linear kernel, and C-SVC or
+    /// epsilon-SVR. The default is SvmLoss.Hinge.
+    /// </summary>
+    public SvmLoss Loss { get; set; } = SvmLoss.Hinge;
+
+    /// <summary>
+    /// How the constant term is fitted. All but a free one need the linear kernel, and C-SVC or epsilon-SVR. The
+    /// default is SvmBias.Free.
+    /// </summary>
+    public SvmBias Bias { get; set; } = SvmBias.Free;
+
+    /// <summary>
+    /// The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
+    /// finite and above 0. The default is 1.
+    /// </summary>
+    public double BiasScale { get; set; } = 1;
 
     // [[[end]]]
 
@@ -116,6 +157,9 @@ public sealed class SvmParams
             cache_bytes = Argument.Unsigned(CacheBytes, nameof(CacheBytes)),
             max_iterations = Argument.Unsigned(MaxIterations, nameof(MaxIterations)),
             seed = Seed,
+            loss = (int)Loss,
+            bias = (int)Bias,
+            bias_scale = BiasScale,
             // [[[end]]]
             kernel = (int)kernel.Type,
             degree = kernel.Degree,

@@ -1,7 +1,10 @@
 //! The flags of `svm-train` that describe the model and the solver.
 
-use clap::Args;
-use kernwerk::svm::{KernelKind, Multiclass, Params, Task};
+use clap::{
+    Args,
+    builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
+};
+use kernwerk::svm::{Bias, KernelKind, Loss, Multiclass, Params, Task};
 
 use super::values::{megabytes, number, numbered, switch, whole_from};
 use crate::invocation::Failure;
@@ -55,14 +58,28 @@ pub struct Options {
     #[arg(short = 'm', value_name = "MEGABYTES")]
     #[arg(value_parser = megabytes)]
     cache_bytes: Option<u64>,
-    /// Approximate limit on the iterations of each dual problem. Reaching it gives a warning. With none, a
-    /// generous limit applies.
+    /// Approximate limit on the iterations of each dual problem; the linear solver counts passes. Reaching it
+    /// gives a warning. With none, a generous limit applies.
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     max_iterations: Option<u64>,
     /// Seed of the folds of cross-validation and of probability estimates. 1 gives LIBSVM's folds on Linux.
     #[arg(long, value_name = "S", default_value = "1")]
     seed: u64,
+    /// How the cost of an error grows with its size. The squared hinge needs the linear kernel, and C-SVC or
+    /// epsilon-SVR.
+    #[arg(long, default_value = "hinge")]
+    #[arg(value_parser = loss_by_name())]
+    loss: Loss,
+    /// How the constant term is fitted. All but a free one need the linear kernel, and C-SVC or epsilon-SVR.
+    #[arg(long, default_value = "free")]
+    #[arg(value_parser = bias_by_name())]
+    bias: Bias,
+    /// The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
+    /// finite and above 0.
+    #[arg(long, value_name = "B", default_value = "1")]
+    #[arg(value_parser = number)]
+    bias_scale: f64,
     // [[[end]]]
     /// Multiply C by WEIGHT for one class, as in -w1 5 or -w-1 0.2
     #[arg(short = 'w', num_args = 2, value_names = ["LABEL", "WEIGHT"], allow_hyphen_values = true, value_parser = number)]
@@ -70,6 +87,22 @@ pub struct Options {
     /// Train each class against all others, in place of each pair of classes
     #[arg(long)]
     one_against_rest: bool,
+}
+
+fn loss_by_name() -> impl TypedValueParser<Value = Loss> {
+    PossibleValuesParser::new(["hinge", "squared-hinge"])
+        .map(|name| if name == "hinge" { Loss::Hinge } else { Loss::SquaredHinge })
+}
+
+fn bias_by_name() -> impl TypedValueParser<Value = Bias> {
+    let regularised = PossibleValue::new("regularised").alias("regularized");
+    PossibleValuesParser::new([PossibleValue::new("free"), regularised, PossibleValue::new("absent")]).map(|name| {
+        match name.as_str() {
+            "free" => Bias::Free,
+            "absent" => Bias::Absent,
+            _ => Bias::Regularised,
+        }
+    })
 }
 
 impl Options {
@@ -86,6 +119,9 @@ impl Options {
         params.cache_bytes = self.cache_bytes;
         params.max_iterations = self.max_iterations;
         params.seed = self.seed;
+        params.loss = self.loss;
+        params.bias = self.bias;
+        params.bias_scale = self.bias_scale;
         // [[[end]]]
         params.kernel = self.kernel;
         params.degree = self.degree;

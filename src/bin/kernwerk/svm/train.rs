@@ -83,7 +83,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
     let Invocation { run, stats, .. } = invocation;
     let params = arguments.options.params()?;
     let size = estimate_size(&arguments.train);
-    run.start_gpu_early(size.is_some_and(|size| svm::training_wants_gpu(size.rows, size.non_zeros)));
+    run.start_gpu_early(size.is_some_and(|size| svm::training_wants_gpu(&params, size.rows, size.non_zeros)));
     let model_file = arguments.model_path().as_deref().map(files::create).transpose()?;
 
     let data = stats.read(|| Data::read(&arguments.train, run))?;

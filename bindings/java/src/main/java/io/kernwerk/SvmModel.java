@@ -168,6 +168,16 @@ public final class SvmModel implements AutoCloseable, Serializable {
         return handle.call(SvmModel::nativeSupportVectors);
     }
 
+    /**
+     * Computes the weights of a model with the linear kernel: a sparse row for each decision function, whose value is
+     * the dot product with that row, less rho.
+     *
+     * @throws IllegalArgumentException if the kernel is not linear
+     */
+    public SvmRows weights() {
+        return handle.call(SvmModel::nativeWeights);
+    }
+
     /** Returns each class's number of support vectors. */
     public int[] classSizes() {
         return handle.call(SvmModel::nativeClassSizes);
@@ -248,6 +258,8 @@ public final class SvmModel implements AutoCloseable, Serializable {
     private static native byte[] nativeToBytes(long handle, RunOptions run);
 
     private static native SvmRows nativeSupportVectors(long handle);
+
+    private static native SvmRows nativeWeights(long handle);
 
     private static native int[] nativeClassSizes(long handle);
 

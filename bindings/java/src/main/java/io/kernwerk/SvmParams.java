@@ -24,6 +24,9 @@ public final class SvmParams {
     private long cacheBytes = 0;
     private long maxIterations = 0;
     private long seed = 1;
+    private SvmLoss loss = SvmLoss.HINGE;
+    private SvmBias bias = SvmBias.FREE;
+    private double biasScale = 1;
     // [[[end]]]
     private SvmKernel kernel = SvmKernel.rbf(0);
     private boolean oneAgainstRest;
@@ -132,8 +135,8 @@ public final class SvmParams {
     }
 
     /**
-     * Approximate limit on the iterations of each dual problem. Reaching it gives a warning. With 0, a generous
-     * limit applies. The default is 0.
+     * Approximate limit on the iterations of each dual problem; the linear solver counts passes. Reaching it
+     * gives a warning. With 0, a generous limit applies. The default is 0.
      */
     public long maxIterations() {
         return maxIterations;
@@ -155,6 +158,45 @@ public final class SvmParams {
     /** Returns a copy with this value of {@link #seed()}. */
     public SvmParams withSeed(long seed) {
         return with(copy -> copy.seed = seed);
+    }
+
+    /**
+     * How the cost of an error grows with its size. The squared hinge needs the linear kernel, and C-SVC or
+     * epsilon-SVR. The default is SvmLoss.HINGE.
+     */
+    public SvmLoss loss() {
+        return loss;
+    }
+
+    /** Returns a copy with this value of {@link #loss()}. */
+    public SvmParams withLoss(SvmLoss loss) {
+        return with(copy -> copy.loss = Objects.requireNonNull(loss, "loss"));
+    }
+
+    /**
+     * How the constant term is fitted. All but a free one need the linear kernel, and C-SVC or epsilon-SVR. The
+     * default is SvmBias.FREE.
+     */
+    public SvmBias bias() {
+        return bias;
+    }
+
+    /** Returns a copy with this value of {@link #bias()}. */
+    public SvmParams withBias(SvmBias bias) {
+        return with(copy -> copy.bias = Objects.requireNonNull(bias, "bias"));
+    }
+
+    /**
+     * The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
+     * finite and above 0. The default is 1.
+     */
+    public double biasScale() {
+        return biasScale;
+    }
+
+    /** Returns a copy with this value of {@link #biasScale()}. */
+    public SvmParams withBiasScale(double biasScale) {
+        return with(copy -> copy.biasScale = biasScale);
     }
 
     // [[[end]]]
@@ -253,6 +295,9 @@ public final class SvmParams {
         settings.put("cacheBytes", cacheBytes);
         settings.put("maxIterations", maxIterations);
         settings.put("seed", seed);
+        settings.put("loss", loss);
+        settings.put("bias", bias);
+        settings.put("biasScale", biasScale);
         // [[[end]]]
         random().ifPresent(generator -> settings.put("random", generator));
         return settings;
@@ -282,6 +327,9 @@ public final class SvmParams {
         copy.cacheBytes = cacheBytes;
         copy.maxIterations = maxIterations;
         copy.seed = seed;
+        copy.loss = loss;
+        copy.bias = bias;
+        copy.biasScale = biasScale;
         // [[[end]]]
         copy.kernel = kernel;
         copy.oneAgainstRest = oneAgainstRest;
