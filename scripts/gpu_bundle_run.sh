@@ -36,7 +36,7 @@ for part in "$@"; do
                 step "$engine, $level" env KERNWERK_SIMD=$level "$here/test/$engine" --format terse --skip cuda
             done
         done
-        for engine in svm cluster; do
+        for engine in svm cluster lac; do
             step "$engine, short launches" env KERNWERK_LAUNCH_WORK=1 "$here/test/$engine" --format terse cuda
         done
         ;;

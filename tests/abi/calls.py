@@ -27,6 +27,7 @@ SCALARS = {
     "void": None,
 }
 ROWS, DIM, ROOM = 8, 2, 1024
+KW_SVM_LINEAR = 0
 CONTENT = bytes(range(256))
 
 NUMBERS = {
@@ -36,8 +37,8 @@ NUMBERS = {
     **dict.fromkeys("x z i j radius seed c given_count class_weight_count min_count shards index_base".split(), 1),
     **dict.fromkeys("index a_index b_index kind edges walls distinct shard score task multiclass row".split(), 0),
     **dict.fromkeys("summary_size memory_limit cache_bytes max_iterations class_number column assign".split(), 0),
-    **dict.fromkeys("shrinking bias coef0 min_support distance half_life".split(), 0),
-    **dict.fromkeys("probability coordinates_changed isCoordChanged restarts".split(), 1),
+    **dict.fromkeys("shrinking loss bias coef0 min_support distance half_life".split(), 0),
+    **dict.fromkeys("probability coordinates_changed isCoordChanged restarts bias_scale".split(), 1),
     **dict.fromkeys("diffusion evaporation gamma nu epsilon tolerance min_conf weight cost".split(), 0.25),
     "kmax": 4,
     "neighbours": 4,
@@ -190,8 +191,10 @@ class Call:
 
     def handle(self, kind):
         made_by = (name for name, function in FUNCTIONS.items() if (kind, 2) in [p[1:3] for p in function.parameters])
-        maker = type(self)(self.library, MAKERS.get(kind) or next(made_by)).succeed()
-        handle = maker.output(list(maker.arguments)[-1])
+        maker = type(self)(self.library, MAKERS.get(kind) or next(made_by))
+        if self.name == "kw_svm_model_weights":
+            maker.output("params").kernel = KW_SVM_LINEAR
+        handle = maker.succeed().output(list(maker.arguments)[-1])
         self.handles += [*maker.handles, (kind, handle)]
         second_reading = ["kw_cluster_push_again"] if self.name == "kw_cluster_finish_pass" else []
         for name in PREPARATIONS.get(kind, []) + second_reading:
@@ -201,7 +204,7 @@ class Call:
     def struct(self, slot):
         values = (LAYOUTS[slot.base] * ROWS)()
         is_output = not slot.constant and (
-            slot.name in FILLED_BY_THE_LIBRARY or self.name.endswith(("_rows", "model_vectors", "params_init"))
+            slot.name in FILLED_BY_THE_LIBRARY or self.name.endswith(("_rows", "model_vectors", "model_weights", "params_init"))
         )
         for value in values if slot.name in ("p", "given") else [values[0]]:
             for member in STRUCTS[slot.base]:

@@ -80,6 +80,41 @@ TEST_P(EveryKernelRuns, ForSvms) {
     }
 }
 
+TEST_P(EveryKernelRuns, ForLinearSvms) {
+    // A GPU takes a problem from 2^18 values on. The first column tells the class.
+    constexpr std::size_t count = 8200;
+    constexpr std::size_t columns = 32;
+    const std::vector<double> truth = labels(count, 2);
+    std::vector<float> values = noise(count * columns);
+    std::vector<std::uint64_t> offsets{0};
+    std::vector<std::uint32_t> indices;
+    for (std::size_t row = 0; row < count; ++row) {
+        values[row * columns] = truth[row] == 0 ? 3 : -3;
+        for (std::size_t column = 0; column < columns; ++column) indices.push_back(column * (1 + row % 29));
+        offsets.push_back(indices.size());
+    }
+    check_training(backend, svm::rows::dense(values, columns), truth, svm::kernel::linear(), 1);
+    check_training(backend, svm::rows::sparse(offsets, indices, values, svm::index_base::zero), truth,
+                   svm::kernel::linear(), 1);
+}
+
+TEST_P(EveryKernelRuns, ForManyClasses) {
+    // Each row has a feature that tells its class, and one of its own.
+    constexpr std::size_t count = 120;
+    constexpr std::size_t classes = 12;
+    std::vector<std::uint64_t> offsets{0};
+    std::vector<std::uint32_t> indices;
+    for (std::uint32_t row = 0; row < count; ++row) {
+        indices.push_back(row % classes);
+        indices.push_back(classes + row);
+        offsets.push_back(indices.size());
+    }
+    const std::vector<float> ones(indices.size(), 1);
+    const auto rows = svm::rows::sparse(offsets, indices, ones, svm::index_base::zero);
+    check_training(backend, rows, labels(count, classes), svm::kernel::rbf(0.5), 10);
+    check_training(backend, rows, labels(count, classes), svm::kernel::linear(), 10);
+}
+
 TEST_P(EveryKernelRuns, ForClustering) {
     const auto centres = kernwerk::streamcluster::cluster_generated(600, {2, 5, 5, 300, 100}, backend.run());
     EXPECT_EQ(std::accumulate(centres.weights().begin(), centres.weights().end(), 0.0), 600);

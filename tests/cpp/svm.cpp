@@ -197,6 +197,21 @@ TEST_P(Svm, WeightsAndTasksReachTheSolver) {
         1.5, 1e-4);
 }
 
+TEST_P(Svm, TheLossAndTheBiasDecideTheWeights) {
+    auto params = linear();
+    params.loss = svm::loss_type::squared_hinge;
+    params.bias = svm::bias_type::regularised;
+    params.bias_scale = 2;
+    params.tolerance = 1e-8;
+    const std::vector<double> values{0, 2, 0, 0};
+    const auto model = svm::train(svm::rows::dense(values, 2).with_labels(two_labels), params, backend.run());
+    const auto weights = model.weights()[0];
+    ASSERT_EQ(weights.size(), 1);
+    EXPECT_NEAR(weights.value(0), 68.0 / 89, TOLERANCE);
+    EXPECT_NEAR(model.rho()[0], 64.0 / 89, TOLERANCE);
+    EXPECT_THROW(svm::train(two_points(), {}, backend.run()).weights(), kernwerk::error);
+}
+
 TEST_P(Svm, AHardMarginModelWithoutItsLastLineEndIsReadWithAWarning) {
     auto params = linear();
     params.c = INFINITY;

@@ -3,7 +3,8 @@
  * MOCK_FAULT     the function that fails, with MOCK_ERROR, once it has been called MOCK_AFTER times
  * MOCK_VERSION   the CUDA version, MOCK_GPUS their number, and MOCK_CARD their architecture
  * MOCK_REFUSES   makes it refuse machine code
- * MOCK_LAUNCHES  a file that gets a line for each launch and query of a stream. Launches then succeed, and do nothing
+ * MOCK_LAUNCHES  a file that gets a line for each launch, and each query of or wait for a stream. Launches then
+ *                succeed, and do nothing
  * MOCK_LOG       a file that gets a line for each failure and module, and for what is never freed
  */
 #include <stdatomic.h>
@@ -87,7 +88,6 @@ DOES_NOTHING(cuMemHostRegister_v2)
 DOES_NOTHING(cuMemHostUnregister)
 DOES_NOTHING(cuStreamDestroy_v2)
 #ifndef INCOMPLETE
-DOES_NOTHING(cuStreamSynchronize)
 #endif
 GIVES(cuDriverGetVersion, int, setting("MOCK_VERSION", 12000))
 GIVES(cuDeviceGetCount, int, setting("MOCK_GPUS", 1))
@@ -145,6 +145,8 @@ int cuLaunchKernelEx(const unsigned* grid, const char* function) {
     append_line("MOCK_LAUNCHES", line);
     return 0;
 }
+
+int cuStreamSynchronize(void) { return append_line("MOCK_LAUNCHES", "wait"), 0; }
 
 int cuStreamQuery(void) { return append_line("MOCK_LAUNCHES", "query"), NOT_READY; }
 

@@ -44,6 +44,10 @@ skipped=(
     fit::rare_distant_rows_get_centres_and_cost_the_others_no_precision
     fit::restarts_and_the_tolerance_lower_the_cost
     fit::values_at_the_limit_survive_momentum
+    functions::
+    linear::any_c_and_any_scale_are_solved
+    linear::large_problems_are_solved
+    linear::threads_and_repeats_change_no_bit
     optimality::problems_larger_than_a_working_set_are_solved
     optimality::threads_and_repeats_change_no_bit
     original::a_small_table_and_other_thread_counts_change_nothing

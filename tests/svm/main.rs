@@ -1,7 +1,9 @@
 //! The SVM engine through its Rust API, against plain `f64` arithmetic.
 
+mod functions;
 mod inputs;
 mod kernels;
+mod linear;
 mod optimality;
 mod precision;
 mod published;
@@ -13,8 +15,10 @@ mod validation;
 
 fn main() -> std::process::ExitCode {
     support::main([
+        functions::cases(),
         inputs::cases(),
         kernels::cases(),
+        linear::cases(),
         optimality::cases(),
         precision::cases(),
         published::cases(),

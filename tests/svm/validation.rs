@@ -11,6 +11,7 @@ pub fn cases() -> Vec<Trial> {
     both!(
         leaving_one_out_is_training_without_it,
         a_grid_point_is_its_own_cross_validation,
+        a_point_that_needs_f64_leaves_the_others_as_they_are,
         probabilities_are_calibrated
     )
 }
@@ -70,6 +71,18 @@ fn a_grid_point_is_its_own_cross_validation(backend: Backend) {
             }
         }
     }
+}
+
+fn a_point_that_needs_f64_leaves_the_others_as_they_are(backend: Backend) {
+    let run = backend.run();
+    let rows = Rows::new(Shape::Dense(4), 60, 3, &mut Random(23));
+    let problem = Problem::new(rows.matrix(), &rows.labels);
+    let params = params(|params| params.task = Task::EpsilonSvr);
+    let errors_of = |cs: &[f64]| -> Vec<f64> {
+        let grid = grid_search(&problem, &params, cs, &[60.0], 3, &run).unwrap();
+        grid.points.iter().map(|point| point.score.mean_squared_error).collect()
+    };
+    assert_eq!(errors_of(&[1.0, 1e7]), [errors_of(&[1.0])[0], errors_of(&[1e7])[0]]);
 }
 
 /// The classes are unit normal distributions on a line, so their true probabilities are known.

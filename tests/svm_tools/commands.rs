@@ -14,6 +14,7 @@ pub fn cases() -> Vec<Trial> {
     let on_both = both![
         two_points_give_libsvms_report_and_files,
         class_and_row_weights_bound_the_multipliers,
+        liblinears_loss_and_bias_reach_the_solver,
         regression_reports_its_error,
         probabilities_have_a_heading_and_add_up,
         one_against_the_rest_has_a_value_for_each_class,
@@ -41,6 +42,24 @@ fn two_points_give_libsvms_report_and_files(on: Backend) {
     assert_eq!(report, "Accuracy = 66.6667% (2/3) (classification)\n");
     assert_eq!(folder.text("out"), "1\n-1\n-1\n");
     assert_eq!(folder.text("values"), "0.25\n-3\n-0.5\n");
+}
+
+/// The expected values are those of the optimum, worked out on paper.
+fn liblinears_loss_and_bias_reach_the_solver(on: Backend) {
+    let folder = Folder::new(on);
+    folder.put("train", "1 1:2\n-1\n");
+    for (flags, expected) in [
+        ("", [1.0, -1.0]),
+        ("--loss squared-hinge", [0.8, -0.8]),
+        ("--loss squared-hinge --bias absent", [8.0 / 9.0, 0.0]),
+        ("--loss squared-hinge --bias regularised", [24.0 / 29.0, -16.0 / 29.0]),
+        ("--loss squared-hinge --bias regularised --bias-scale 2", [72.0 / 89.0, -64.0 / 89.0]),
+    ] {
+        folder.compute(&format!("svm-train -t 0 -e 1e-8 {flags} train model"));
+        folder.compute("svm-predict --decision-values values train model out");
+        let values: Vec<f64> = folder.text("values").lines().map(|line| line.parse().unwrap()).collect();
+        assert!((0..2).all(|row| (values[row] - expected[row]).abs() < 1e-5), "{flags}: {values:?}");
+    }
 }
 
 fn class_and_row_weights_bound_the_multipliers(on: Backend) {

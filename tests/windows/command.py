@@ -122,7 +122,7 @@ class Driver(InScratchFolder):
         self.assertIn("cuda:0  Mock", self.driver.run(command("devices")).stdout)
 
     def test_launches_are_sent_before_the_host_turns_to_other_work(self) -> None:
-        *_, last_launch, last_call = self.launches("nqueens 12")
+        *_, last_launch, last_call = (line for line in self.launches("nqueens 12") if line != "wait")
         self.assertEqual((last_launch.split()[0], last_call), ("count_units", "query"))
 
     def test_a_long_launch_is_cut_into_parts(self) -> None:
@@ -141,7 +141,7 @@ class Driver(InScratchFolder):
         with mock.patch.dict(os.environ, KERNWERK_LAUNCH_WORK="1"):
             names = [line.split()[0] for line in self.launches("cluster points --k 2")]
         first = names.index("scan_centres")
-        self.assertEqual(names[first : first + 5], ["scan_centres", "query"] * 2 + ["scan_centres"])
+        self.assertEqual(names[first : first + 5], ["scan_centres", "wait"] * 2 + ["scan_centres"])
 
 
 unittest.main(argv=sys.argv[:1])

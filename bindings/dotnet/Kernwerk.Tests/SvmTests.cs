@@ -68,6 +68,24 @@ internal static class SvmTests
     }
 
     [Test]
+    private static void TheLossAndTheBiasDecideTheWeights(Backend on)
+    {
+        SvmParams parameters = Linear;
+        parameters.Loss = SvmLoss.SquaredHinge;
+        parameters.Bias = SvmBias.Regularised;
+        parameters.BiasScale = 2;
+        parameters.Tolerance = 1e-8;
+        using var model = Svm.Train(SvmRows.Dense(new double[] { 0, 2, 0, 0 }, 2).WithLabels(1, -1), parameters, on.Run);
+        SvmRow weights = model.GetWeights()[0];
+        Assert.Equal((1, 2), (weights.Count, weights.Feature(0)));
+        Assert.Near(68.0 / 89, weights.Value(0), 1e-6);
+        Assert.Near(64.0 / 89, model.Rho[0], 1e-6);
+
+        using var rbf = Svm.Train(TwoPoints, new SvmParams(), on.Run);
+        Refused("linear kernel", () => rbf.GetWeights());
+    }
+
+    [Test]
     private static void AnEvaluatorServesTheCallersOwnVectorsAndOutlivesTheModel(Backend on)
     {
         var model = SvmModel.FromSupportVectors(TwoPoints, [2, -1], 0.25, SvmKernel.Rbf(0.5));

@@ -12,6 +12,9 @@ use crate::{
 
 /// The duality gap must fall below this share of the tolerance, times the objective.
 const DUALITY_GAP_PER_TOLERANCE: f64 = 0.1;
+/// In that gap, C counts as at most this many times the largest coefficient. A larger one has the same optimum, and
+/// may be infinite.
+const MAX_C_PER_COEFFICIENT: f64 = 1000.0;
 /// A sum of coefficients, or the distance of one from a bound, is mere rounding below this share of their size.
 const ROUNDING_SHARE: f64 = 1e-12;
 /// How often the free coefficients take a share of the imbalance, since some may reach a bound.
@@ -108,18 +111,16 @@ impl Solving<'_> {
     }
 
     /// How far the primal objective lies above the dual one. Both are at least that close to the optimum.
-    ///
-    /// A C above the largest coefficient counts as that: it has the same optimum, and may be infinite.
     fn duality_gap(&self, coefficients: &[f64], products: &[f64], free_bias: f64) -> f64 {
         let epsilon = self.problem.epsilon;
-        let largest = largest_magnitude(coefficients);
+        let max_c = MAX_C_PER_COEFFICIENT * largest_magnitude(coefficients);
         let mut gap = 0.0;
         for ((point, &coefficient), product) in self.problem.points.iter().zip(coefficients).zip(products) {
             let residual = point.target - product - free_bias;
             let gain = |value: f64| value * (residual - point.diagonal * value / 2.0) - epsilon * value.abs();
             // The row's loss is the largest gain of any coefficient.
             let excess = soft_threshold(residual, epsilon);
-            let best = if excess == 0.0 { 0.0 } else { point.clip(excess / point.diagonal).min(largest).max(-largest) };
+            let best = if excess == 0.0 { 0.0 } else { point.clip(excess / point.diagonal).min(max_c).max(-max_c) };
             gap += gain(best) - gain(coefficient);
         }
         gap

@@ -11,6 +11,7 @@ namespace KMLib
     {
         public T[] Elements;
         public float[] Y;
+        public int FeaturesCount;
 
         public Problem(T[] elements, float[] labels)
         {
@@ -28,9 +29,13 @@ namespace KMLib
         public float Bias;
         public float Obj;
         public int NumberOfClasses;
+        public int FeaturesCount;
+        public double[] W;
         public int Iter;
         public TimeSpan ModelTime;
         public long ModelTimeMs;
+
+        public float[] Labels { get; set; }
     }
 }
 
@@ -157,5 +162,25 @@ namespace KMLib.SVMSolvers
         }
 
         public abstract Model<T> ComputeModel();
+    }
+
+    public class LinearSolver : Solver<SparseVec>
+    {
+        public float bias = -1;
+        protected int[] labelWithWeight;
+        protected double[] penaltyWeights;
+        protected double epsilon = 0.01;
+
+        public LinearSolver(Problem<SparseVec> problem, float C)
+            : base(problem, null, C) { }
+
+        public LinearSolver(Problem<SparseVec> problem, float C, int[] weightedLabels, double[] weights)
+            : this(problem, C)
+        {
+            labelWithWeight = weightedLabels;
+            penaltyWeights = weights;
+        }
+
+        public override Model<SparseVec> ComputeModel() => throw new NotSupportedException();
     }
 }

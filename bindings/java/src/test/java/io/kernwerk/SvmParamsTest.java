@@ -31,7 +31,10 @@ class SvmParamsTest {
             params -> params.withClassWeight(7, 3),
             params -> params.withCacheBytes(1000),
             params -> params.withMaxIterations(50),
-            params -> params.withSeed(9));
+            params -> params.withSeed(9),
+            params -> params.withLoss(SvmLoss.SQUARED_HINGE),
+            params -> params.withBias(SvmBias.ABSENT),
+            params -> params.withBiasScale(2));
 
     private static SvmParams allChanged() {
         SvmParams params = SvmParams.defaults();
@@ -58,6 +61,9 @@ class SvmParamsTest {
         assertEquals(1000, params.cacheBytes());
         assertEquals(50, params.maxIterations());
         assertEquals(9, params.seed());
+        assertEquals(SvmLoss.SQUARED_HINGE, params.loss());
+        assertEquals(SvmBias.ABSENT, params.bias());
+        assertEquals(2, params.biasScale());
         assertThrows(
                 UnsupportedOperationException.class, () -> params.classWeights().clear());
     }
@@ -86,8 +92,28 @@ class SvmParamsTest {
         assertEquals(
                 "SvmParams{task=NU_SVR, kernel=POLYNOMIAL(gamma=0.5, coef0=1.0, degree=2), c=4.0, nu=0.25, epsilon=0.75, "
                         + "tolerance=1.0E-5, shrinking=false, probability=true, oneAgainstRest=true, classWeights={7=3.0}, "
-                        + "cacheBytes=1000, maxIterations=50, seed=9}",
+                        + "cacheBytes=1000, maxIterations=50, seed=9, loss=SQUARED_HINGE, bias=ABSENT, biasScale=2.0}",
                 allChanged().toString());
+    }
+
+    @Test
+    void theLossAndTheBiasDecideTheWeights() {
+        SvmRows rows = SvmRows.dense(new double[] {0, 2, 0, 0}, 2).withLabels(1, -1);
+        SvmParams params = SvmParams.defaults()
+                .withKernel(SvmKernel.linear())
+                .withLoss(SvmLoss.SQUARED_HINGE)
+                .withBias(SvmBias.REGULARISED)
+                .withBiasScale(2)
+                .withTolerance(1e-8);
+        try (SvmModel linear = Svm.train(rows, params);
+                SvmModel rbf = Svm.train(rows, SvmParams.defaults())) {
+            SvmRow weights = linear.weights().row(0);
+            assertEquals(1, weights.size());
+            assertEquals(2, weights.feature(0));
+            assertEquals(68.0 / 89, weights.value(0), 1e-6);
+            assertEquals(64.0 / 89, linear.rho()[0], 1e-6);
+            assertThrows(IllegalArgumentException.class, rbf::weights);
+        }
     }
 
     @Test
