@@ -11,7 +11,7 @@
 /// The number of slots of the working set that a thread of `solve_subproblem` owns: one 16-byte load of a kernel row.
 constexpr u32 THREAD_SLOTS = 4;
 /// The dynamic shared memory of `solve_subproblem`. A small working set takes little, so that many run at once.
-constexpr u32 SHARED_BYTES_PER_SLOT = 3 * 8 + 5 * 4;
+constexpr u32 SHARED_BYTES_PER_SLOT = 3 * sizeof(double) + sizeof(float2) + 3 * sizeof(float);
 /// A working set that is a whole problem takes at most this many steps for each slot in one launch.
 constexpr u32 MAX_STEPS_PER_SLOT = 48;
 /// Any other takes at most this many in all.

@@ -9,7 +9,7 @@ use super::{
     packing::{PackedRows, RowsView},
     progress::Progress,
 };
-use crate::Result;
+use crate::{Result, error::ensure};
 
 /// The quadratic programme that all five tasks come down to, in the notation of LIBSVM's paper:
 ///
@@ -215,4 +215,10 @@ pub(super) trait KernelRows: Send {
     /// Delivers, for the query at each of `positions`, its kernel values with the first `length` rows, times both
     /// labels. `length` is not 0.
     fn compute(&mut self, order: &RowOrder, positions: &[usize], length: usize, deliver: Deliver) -> Result<()>;
+}
+
+/// Fails unless this `sum` over a solution is finite.
+pub(super) fn ensure_no_overflow(sum: f64) -> Result<()> {
+    ensure!(sum.is_finite(), InvalidArgument, "the solution overflows; scale the data or lower C");
+    Ok(())
 }

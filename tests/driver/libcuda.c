@@ -146,7 +146,7 @@ int cuLaunchKernelEx(const unsigned* grid, const char* function) {
     return 0;
 }
 
-int cuStreamSynchronize(void) { return append_line("MOCK_LAUNCHES", "wait"), 0; }
+int cuStreamSynchronize(void) { return append_line("MOCK_LAUNCHES", "wait"), outcome(__func__); }
 
 int cuStreamQuery(void) { return append_line("MOCK_LAUNCHES", "query"), NOT_READY; }
 

@@ -47,6 +47,7 @@ skipped=(
     functions::
     linear::any_c_and_any_scale_are_solved
     linear::large_problems_are_solved
+    linear::one_huge_value_does_not_hinder_the_solver
     linear::threads_and_repeats_change_no_bit
     optimality::problems_larger_than_a_working_set_are_solved
     optimality::threads_and_repeats_change_no_bit

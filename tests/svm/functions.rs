@@ -54,17 +54,18 @@ fn exact_decisions(model: &Model, multiclass: Multiclass, queries: &Rows) -> Vec
 
 fn weights_give_the_decision_values(backend: Backend) {
     let mut random = Random(60);
+    let pairs = Multiclass::OneAgainstOne;
     // Few functions have a vector each. More have their weights by feature, and rare features have none stored.
-    for shape in SHAPES {
-        for (classes, multiclass) in
-            [(2, Multiclass::OneAgainstOne), (12, Multiclass::OneAgainstOne), (12, Multiclass::OneAgainstRest)]
-        {
+    for shape in SHAPES.into_iter().chain([Shape::Sparse { per_row: 1, features: 900 }]) {
+        for (classes, multiclass) in [(2, pairs), (12, pairs), (70, pairs), (12, Multiclass::OneAgainstRest)] {
             let rows = Rows::new(shape, 400, classes, &mut random);
             let queries = Rows::new(shape, 30, classes, &mut random);
             let model = model_of(&rows, KernelKind::Linear, multiclass, backend);
             let case = (shape, classes, multiclass);
             let expected = exact_decisions(&model, multiclass, &queries);
-            assert_close(&decisions(&model, queries.matrix(), backend), &expected, 1e-9, &case);
+            // Many small classes may be predicted by their support vectors, in `f32`.
+            let tolerance = if classes > 12 { 1e-5 } else { 1e-9 };
+            assert_close(&decisions(&model, queries.matrix(), backend), &expected, tolerance, &case);
 
             let parts = model.parts();
             let weights = model.weights(&backend.run()).unwrap();

@@ -14,6 +14,7 @@ pub fn cases() -> Vec<Trial> {
         every_loss_and_bias_is_solved,
         large_problems_are_solved,
         any_c_and_any_scale_are_solved,
+        one_huge_value_does_not_hinder_the_solver,
         threads_and_repeats_change_no_bit,
         a_grid_point_is_its_own_cross_validation,
         an_iteration_limit_gives_a_warning,
@@ -155,6 +156,24 @@ fn any_c_and_any_scale_are_solved(backend: Backend) {
         }
         for task in [Task::CSvc, Task::EpsilonSvr] {
             check_training(&rows, &linear(|params| params.task = task), backend);
+        }
+    }
+}
+
+fn one_huge_value_does_not_hinder_the_solver(backend: Backend) {
+    for (shape, count) in [(Shape::Dense(5), 2000), LARGE[0]] {
+        let mut rows = Rows::new(shape, count, 2, &mut Random(57));
+        let objective_of = |rows: &Rows| {
+            let trained = train(&Problem::new(rows.matrix(), &rows.labels), &linear(|_| {}), &backend.run()).unwrap();
+            assert!(trained.warnings.is_empty(), "{shape:?}");
+            trained.fits[0].objective
+        };
+        // The first feature is a sign of the first row's class, so that row then lies far outside the margin.
+        rows.sparse.values[0] = 1e3;
+        let expected = objective_of(&rows);
+        for huge in [1e9, 1e12] {
+            rows.sparse.values[0] = huge;
+            assert_close(&[objective_of(&rows)], &[expected], 1e-4, &(shape, huge));
         }
     }
 }

@@ -307,8 +307,15 @@ fn a_row_weight_counts_as_copies(backend: Backend) {
 }
 
 fn a_precomputed_kernel_gives_the_same_model(backend: Backend) {
+    // A GPU predicts many classes by another kernel.
+    for classes in [3, 9] {
+        check_precomputed_kernel(classes, backend);
+    }
+}
+
+fn check_precomputed_kernel(classes: usize, backend: Backend) {
     const ROWS: usize = 150;
-    let rows = Rows::new(Shape::Dense(5), ROWS, 3, &mut Random(15));
+    let rows = Rows::new(Shape::Dense(5), ROWS, classes, &mut Random(15));
     let by_formula = params(|params| {
         params.kernel = KernelKind::ExpChi2;
         params.gamma = Some(2.0);

@@ -39,6 +39,11 @@ impl Cuts {
         Self { max_items, ..self }
     }
 
+    /// Some items may take no time, so a quick part shows little about the next.
+    pub(crate) fn uneven(self) -> Self {
+        self.at_most(self.items_within(MAX_GROWTH as usize * UNMEASURED_WORK))
+    }
+
     fn whole_tiles(self, items: usize) -> usize {
         (items / self.tile).max(1) * self.tile
     }

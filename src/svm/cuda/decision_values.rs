@@ -2,6 +2,7 @@
 
 use super::{
     budget::affordable_bytes,
+    format::Format,
     kernels::{
         self, AddPartialSumsArguments, DECISION_QUERIES, DECISION_THREADS, DecisionValuesArguments, FunctionsView, Job,
         Jobs, KernelTable, RANGES_PER_FUNCTION, RowList, SHORT_FUNCTIONS, TENSOR_TILE, WARP,
@@ -211,7 +212,8 @@ impl DecisionValues<'_> {
         let out = workspace.results.sums.resize(gpu, queries.len() * function_count)?.pointer();
 
         // The table has a row for each source. The threads of a warp read it side by side.
-        let are_short = self.functions.are_short();
+        // Precomputed values are the queries' own, so those must stay the sources.
+        let are_short = self.functions.are_short() && matrix.format != Format::Precomputed;
         let (products, job) = if are_short {
             (self.products.transposed(), Job::stored(self.vectors, queries, values))
         } else {

@@ -8,7 +8,8 @@ use super::{
         UpdatePointsArguments, UpdateTotals,
         lagrangian::{FIND_SLOPE, UPDATE_POINTS},
     },
-    rows_view::{DeviceRows, ProductOutput, RowSums, Terms},
+    row_sums::{RowSums, Terms},
+    rows_view::{DeviceRows, ProductOutput},
 };
 use crate::{
     Result,

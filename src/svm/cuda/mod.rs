@@ -16,6 +16,7 @@
 //! with the support vectors, times the coefficients. `votes.rs` picks a class, and `budget.rs` limits the working memory.
 //!
 //! The linear solver (`lagrangian.rs`) and linear models (`weights.rs`) take rows as the host has them (`rows_view.rs`).
+//! The solver adds those up with `row_sums.rs`.
 //!
 //! A caller's own solver gets whole kernel rows from `kernel_rows.rs`. They reach the host through `pinned_rows.rs`.
 //!
@@ -36,6 +37,7 @@ mod pinned_rows;
 mod plan;
 mod predictor;
 mod products;
+mod row_sums;
 mod rows_view;
 mod solver;
 mod trainer;

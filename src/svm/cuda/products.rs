@@ -195,7 +195,7 @@ impl Products<'_> {
     pub unsafe fn run_on_tensor_cores(&self, jobs: Jobs, grid: TensorGrid) -> Result<()> {
         let target_tiles = grid.targets.div_ceil(TENSOR_TILE as usize);
         let tile_work = TENSOR_TILE as usize * grid.sources * self.work_per_value();
-        self.gpu.launch_paced(grid.jobs, Cuts::new(tile_work.saturating_mul(target_tiles), 1), |some_jobs| {
+        self.gpu.launch_paced(grid.jobs, Cuts::new(tile_work.saturating_mul(target_tiles), 1).uneven(), |some_jobs| {
             let jobs = jobs.skip(some_jobs.start);
             // Only a job that is too long by itself is cut further.
             let cuts = Cuts::new(if some_jobs.len() == 1 { tile_work } else { 0 }, 1);

@@ -213,7 +213,7 @@ impl<'a> BatchSolver<'a> {
         };
         // Fewer blocks than the card holds at once would take no less time.
         let cuts = Cuts::new(max_steps * threads * STEP_WORK_PER_THREAD, 2 * gpu.info().multiprocessors as usize);
-        gpu.launch_paced(self.batch.problem_count(), cuts, |problems| {
+        gpu.launch_paced(self.batch.problem_count(), cuts.uneven(), |problems| {
             let arguments = SolveSubproblemArguments { batch: self.batch.view, first_problem: problems.start as u32 };
             // SAFETY: the batch owns all that its view points to, and the block size matches its kernel matrices.
             unsafe {

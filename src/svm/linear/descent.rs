@@ -6,7 +6,7 @@
 use super::{
     algebra::LinearAlgebra,
     assessment::Solving,
-    problem::{Gradients, LinearSolution, Point, soft_threshold},
+    problem::{Gradients, LinearSolution, Point, soft_threshold, typical_norm},
 };
 use crate::{
     Result,
@@ -262,12 +262,4 @@ impl<'a> Descent<'a> {
             self.coordinates.swap(last, other as usize);
         }
     }
-}
-
-/// The mean of `norms`, or 1 if the rows are all about 0.
-pub(super) fn typical_norm(norms: &[f64]) -> f64 {
-    const MIN_NORM: f64 = 1e-200;
-
-    let mean = norms.iter().sum::<f64>() / norms.len() as f64;
-    if mean > MIN_NORM { mean } else { 1.0 }
 }

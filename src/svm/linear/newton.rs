@@ -16,9 +16,9 @@ use super::{
 };
 use crate::{
     Result,
-    error::ensure,
     runtime::memory,
     svm::{
+        backend::ensure_no_overflow,
         params::Bias,
         progress::{Progress, ProgressEstimate},
     },
@@ -26,7 +26,7 @@ use crate::{
 
 /// Faster growth takes fewer centres, but more steps and harder linear systems for each.
 const PENALTY_GROWTH: f64 = 2.0;
-/// The penalty times the rows' mean norm starts at no more than the first, and `f64` cannot bear more than the second.
+/// The penalty times the typical norm starts at no more than the first, and `f64` cannot bear more than the second.
 const MAX_FIRST_STIFFNESS: f64 = 10.0;
 const MAX_STIFFNESS: f64 = 1e15;
 /// The centres move once a step gains less than this share of what their move would.
@@ -185,7 +185,7 @@ impl<'a> Newton<'a> {
         add_multiple(&self.row_sum, -1.0, &mut self.gradient);
 
         let error = (dot(&self.gradient, &self.gradient) * self.scales.typical_norm).sqrt();
-        ensure!(error.is_finite(), InvalidArgument, "the solution overflows; scale the data or lower C");
+        ensure_no_overflow(error)?;
         Ok(error)
     }
 

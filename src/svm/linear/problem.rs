@@ -85,6 +85,22 @@ pub(in crate::svm) fn soft_threshold(value: f64, threshold: f64) -> f64 {
     value - value.at_least(-threshold).at_most(threshold)
 }
 
+/// The mean of the rows' `norms`, unless a few huge ones make it up. It is 1 if the rows are all about 0.
+pub(super) fn typical_norm(norms: &[f64]) -> f64 {
+    const SAMPLES: usize = 255;
+    const MAX_MEAN_PER_MEDIAN: f64 = 100.0;
+    const MIN_NORM: f64 = 1e-200;
+
+    let spaced = norms.iter().step_by(norms.len().div_ceil(SAMPLES).max(1));
+    let mut sample: Vec<f64> = spaced.copied().filter(|&norm| norm > 0.0).collect();
+    sample.sort_unstable_by(f64::total_cmp);
+    let median = sample.get(sample.len() / 2).copied().unwrap_or(f64::INFINITY);
+
+    let mean = norms.iter().sum::<f64>() / norms.len() as f64;
+    let typical = mean.min(MAX_MEAN_PER_MEDIAN * median);
+    if typical > MIN_NORM { typical } else { 1.0 }
+}
+
 pub(in crate::svm) struct LinearProblem {
     /// Each has a row of its own.
     pub points: Vec<Point>,
@@ -125,4 +141,11 @@ pub(in crate::svm) struct LinearSolution {
     pub iterations: u64,
     /// Whether it stopped before it met the tolerance.
     pub reached_limit: bool,
+}
+
+impl LinearSolution {
+    /// Whether rounding stopped the method, so that another may yet do better.
+    pub(super) fn is_stuck(&self, settings: &LinearSettings) -> bool {
+        self.reached_limit && self.iterations < settings.max_iterations
+    }
 }

@@ -2,7 +2,7 @@
 //! iteration then costs the same however long the rows are. It is slow on unscaled rows, so it gets a budget.
 
 use super::{
-    assessment::{Solving, balance},
+    assessment::{Assessment, Solving, balance},
     descent::WarmStart,
     own_rows::copy_rows,
     problem::{LinearProblem, LinearSolution},
@@ -32,37 +32,52 @@ pub(super) fn applies(solving: Solving, iterations: u64) -> bool {
         && solving.settings.max_iterations - iterations > MAX_ITERATIONS_PER_POINT
 }
 
-/// The solution, unless SMO gives up. As many of its iterations as there are points count as a pass.
+/// The solution, unless SMO gives up.
 pub(super) fn try_smo(
     solving: Solving,
     norms: &[f64],
     start: Option<WarmStart>,
     progress: Progress,
 ) -> Result<Option<LinearSolution>> {
-    let Solving { problem, settings, .. } = solving;
-    let point_count = problem.points.len();
-    let (mut coefficients, earlier_passes) = match start {
+    let (coefficients, earlier_passes) = match start {
         Some(start) => (start.coefficients, start.iterations),
-        None => (memory::zeroed(point_count)?, 0),
+        None => (memory::zeroed(norms.len())?, 0),
     };
+    let (assessment, passes) = run(solving, norms, coefficients, progress)?;
+    assessment.is_optimal().then(|| solving.conclude(assessment, earlier_passes + passes)).transpose()
+}
+
+/// Where SMO ends if it starts from 0, even if it gives up.
+pub(super) fn best_by_smo(
+    solving: Solving,
+    norms: &[f64],
+    earlier_passes: u64,
+    progress: Progress,
+) -> Result<LinearSolution> {
+    let (assessment, passes) = run(solving, norms, memory::zeroed(norms.len())?, progress)?;
+    solving.conclude(assessment, earlier_passes + passes)
+}
+
+/// Also returns the passes. As many of SMO's iterations as there are points count as one.
+fn run(solving: Solving, norms: &[f64], mut coefficients: Vec<f64>, progress: Progress) -> Result<(Assessment, u64)> {
+    let Solving { problem, settings, .. } = solving;
+    let point_count = problem.points.len() as u64;
     balance(&problem.points, &mut coefficients);
 
     let mut rows = copy_rows(solving.rows, &problem.points)?;
     rows.norms = memory::copied(norms)?;
     let kernel = Kernel::new(KernelKind::Linear, 0.0, 0, 0.0);
 
-    let budget = (MAX_ITERATIONS_PER_POINT * point_count as u64).min(MAX_ITERATIONS);
+    let budget = (MAX_ITERATIONS_PER_POINT * point_count).min(MAX_ITERATIONS);
     let mut iterations = 0;
     let mut tolerance = settings.tolerance / 2.0;
-    for _ in 0..MAX_ROUNDS {
+    let mut round = 1;
+    loop {
         let dual = dual_problem(problem, &coefficients)?;
         let max_iterations = budget - iterations;
         let smo_settings =
             SolverSettings { tolerance, max_iterations, cache_bytes: None, shrinking: settings.shrinking };
         let solution = cpu::solve(&rows, &kernel, &dual, &smo_settings, solving.workers, progress)?;
-        if solution.reached_limit {
-            break;
-        }
         iterations += solution.iterations;
 
         coefficients.fill(0.0);
@@ -70,13 +85,14 @@ pub(super) fn try_smo(
             coefficients[point as usize] += f64::from(sign) * alpha;
         }
         let assessment = solving.assess(coefficients)?;
-        if assessment.is_optimal() {
-            return solving.conclude(assessment, earlier_passes + iterations.div_ceil(point_count as u64)).map(Some);
+        let gives_up = solution.reached_limit || iterations >= budget || round == MAX_ROUNDS;
+        if gives_up || assessment.is_optimal() {
+            return Ok((assessment, iterations.div_ceil(point_count)));
         }
         tolerance /= 2.0 * assessment.shortfall();
         coefficients = assessment.into_coefficients();
+        round += 1;
     }
-    Ok(None)
 }
 
 /// The same problem as SMO takes it: with a variable for each sign that a coefficient may have.

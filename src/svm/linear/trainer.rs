@@ -3,11 +3,11 @@
 use super::{
     algebra::LinearAlgebra,
     assessment::Solving,
-    descent::{Descent, typical_norm},
+    descent::Descent,
     newton::{Newton, Scales},
     own_rows::{copy_rows, remove_empty_columns},
-    problem::{LinearProblem, LinearSettings, LinearSolution, Point},
-    smo::{self, try_smo},
+    problem::{LinearProblem, LinearSettings, LinearSolution, Point, typical_norm},
+    smo::{self, best_by_smo, try_smo},
 };
 use crate::{
     Result,
@@ -131,7 +131,12 @@ impl<'a> LinearTrainer<'a> {
             absent => absent.insert(DeviceRows::new(gpu, solving.rows)?),
         };
         let mut lagrangian = CudaLagrangian::new(gpu, device_rows, problem, scales, largest_norm)?;
-        Newton::new(solving, &mut lagrangian, scales, None)?.solve(progress)
+        let solution = Newton::new(solving, &mut lagrangian, scales, None)?.solve(progress)?;
+        if solution.is_stuck(&self.settings) {
+            // The GPU adds rows in fixed point, which is too coarse beside a few huge values.
+            return self.solve_on_host(problem, workers, &|_| progress(1.0));
+        }
+        Ok(solution)
     }
 
     pub fn solve_on_host(
@@ -160,7 +165,7 @@ impl<'a> LinearTrainer<'a> {
     }
 }
 
-/// Tries the methods in the order in which they are likely to be quickest. Newton's is the last, and always ends.
+/// Tries the methods in the order in which they are likely to be quickest. Newton's always ends.
 fn solve_with_threads(solving: Solving, norms: &[f64], progress: Progress) -> Result<LinearSolution> {
     let columns = solving.rows.columns;
     let point_count = norms.len();
@@ -193,5 +198,13 @@ fn solve_with_threads(solving: Solving, norms: &[f64], progress: Progress) -> Re
     let algebra = LinearAlgebra::new(solving.rows, scales.bias_feature, solving.workers);
     let centres = start.as_ref().map_or(&[][..], |start| &start.coefficients);
     let mut lagrangian = CpuLagrangian::new(algebra, solving.problem, centres, scales.first_penalty)?;
-    Newton::new(solving, &mut lagrangian, scales, start)?.solve(progress)
+    let solution = Newton::new(solving, &mut lagrangian, scales, start)?.solve(progress)?;
+    if solution.is_stuck(solving.settings) && smo::applies(solving, solution.iterations) {
+        // SMO scales each step to its own two rows, so a few huge ones do not hinder it.
+        let by_smo = best_by_smo(solving, norms, solution.iterations, &|_| progress(1.0))?;
+        if by_smo.objective < solution.objective {
+            return Ok(by_smo);
+        }
+    }
+    Ok(solution)
 }

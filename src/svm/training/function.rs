@@ -2,10 +2,9 @@
 
 use crate::{
     Result,
-    error::ensure,
     runtime::memory,
     svm::{
-        backend::{DualProblem, Solution},
+        backend::{DualProblem, Solution, ensure_no_overflow},
         linear::{LinearProblem, LinearSolution, Point},
         params::Task,
     },
@@ -38,9 +37,7 @@ pub struct Fit {
 
 impl Fit {
     fn check_finite(&self, coefficient_magnitude: f64) -> Result<()> {
-        let is_finite = (self.objective + self.rho + coefficient_magnitude).is_finite();
-        ensure!(is_finite, InvalidArgument, "the solution overflows; scale the data or lower C");
-        Ok(())
+        ensure_no_overflow(self.objective + self.rho + coefficient_magnitude)
     }
 }
 

@@ -37,7 +37,7 @@ pub(super) enum WeightTable {
 pub(super) struct Weights {
     pub functions: Functions,
     pub table: WeightTable,
-    /// For queries. It keeps their values exactly, and so would one in `f32` for queries in `f32`.
+    /// The layout of queries. It keeps their values exactly.
     pub layout: FeatureLayout,
 }
 
@@ -99,9 +99,9 @@ impl Model {
         let mut rows = SparseRows::default();
         for problem in functions.problems_from(0) {
             workers.poll()?;
-            let weights = vectors::weights_of(&functions, problem, vectors.view(), workers)?;
-            let entries = features.iter().zip(weights).map(|(&index, value)| Entry { index, value });
-            rows.push(&memory::collect(entries.filter(|entry| entry.value != 0.0))?)?;
+            let weights = vectors::non_zero_weights_of(&functions, problem, vectors.view(), workers)?;
+            let entries = weights.into_iter().map(|(column, value)| Entry { index: features[column], value });
+            rows.push(&memory::collect(entries)?)?;
         }
         Ok(rows)
     }

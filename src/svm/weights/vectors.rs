@@ -92,3 +92,30 @@ pub(super) fn weights_of(
     weights.truncate(vectors.columns);
     Ok(weights)
 }
+
+/// The columns in which a function's weight is not 0, with those weights.
+pub(super) fn non_zero_weights_of(
+    functions: &Functions,
+    problem: BinaryProblem,
+    vectors: RowsView,
+    workers: Polled,
+) -> Result<Vec<(usize, f64)>> {
+    /// Sorting a value takes about as long as a pass over this many columns.
+    const COLUMNS_PER_SORTED_VALUE: usize = 32;
+
+    let is_non_zero = |(_, weight): &(usize, f64)| *weight != 0.0;
+    let values: usize = functions.terms(problem).map(|(vector, _)| vectors.value_range(vector as u32).len()).sum();
+    if values * COLUMNS_PER_SORTED_VALUE >= vectors.columns {
+        let weights = weights_of(functions, problem, vectors, workers)?;
+        return memory::collect(weights.into_iter().enumerate().filter(is_non_zero));
+    }
+
+    let mut products = memory::with_capacity(values)?;
+    for (vector, coefficient) in functions.terms(problem) {
+        vectors.for_each_non_zero(vector as u32, |column, value| products.push((column, coefficient * value)));
+    }
+    products.sort_unstable_by_key(|&(column, _)| column);
+    let by_column = products.chunk_by(|left, right| left.0 == right.0);
+    let weights = by_column.map(|products| (products[0].0, products.iter().map(|(_, product)| product).sum()));
+    memory::collect(weights.filter(is_non_zero))
+}
