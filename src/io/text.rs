@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Decodes a stream in bounded memory. Damaged UTF-16 becomes U+FFFD, which no parser takes for part of a number.
-pub(super) struct Decoder<R> {
+pub(crate) struct Decoder<R> {
     source: DecodeReaderBytes<R, Vec<u8>>,
     line_ends: LineEnds,
 }

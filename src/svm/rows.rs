@@ -349,6 +349,14 @@ impl SparseRows {
         self.offsets.push(self.values.len() as u64);
         Ok(())
     }
+
+    /// Adds rows whose offsets start at 0.
+    pub(super) fn append(&mut self, rows: &Self) -> Result<()> {
+        let start = self.values.len() as u64;
+        memory::extend(&mut self.offsets, rows.offsets[1..].iter().map(|offset| start + offset))?;
+        memory::extend(&mut self.indices, rows.indices.iter().copied())?;
+        memory::extend(&mut self.values, rows.values.iter().copied())
+    }
 }
 
 /// Splits the first `length` elements off `rest`. An array that is not in use is empty, and gives an empty slice.

@@ -7,8 +7,8 @@ use crate::runtime::{Workers, memory};
 
 /// About how many numbers one task formats.
 const NUMBERS_PER_TASK: usize = 16 << 10;
-/// Maximum number of tasks whose text is held at once.
-const TASKS_PER_BATCH: usize = 64;
+/// The text of this many tasks for each thread is held at once.
+const TASKS_PER_THREAD: usize = 4;
 /// A number takes up to 32 bytes with its index, and a buffer grows by doubling.
 const BUFFER_BYTES_PER_NUMBER: usize = 2 * 32;
 
@@ -22,11 +22,12 @@ pub(super) fn write_lines(
 ) -> io::Result<()> {
     let numbers_per_line = numbers / lines.max(1) + 1;
     let lines_per_task = NUMBERS_PER_TASK.div_ceil(numbers_per_line);
-    let mut buffers = vec![Vec::new(); TASKS_PER_BATCH.min(lines.div_ceil(lines_per_task))];
-    let numbers_per_batch = numbers.min(NUMBERS_PER_TASK * TASKS_PER_BATCH);
+    let tasks_per_batch = TASKS_PER_THREAD * workers.count();
+    let mut buffers = vec![Vec::new(); tasks_per_batch.min(lines.div_ceil(lines_per_task))];
+    let numbers_per_batch = numbers.min(NUMBERS_PER_TASK * tasks_per_batch);
     memory::expect(BUFFER_BYTES_PER_NUMBER * numbers_per_batch).map_err(|_| io::ErrorKind::OutOfMemory)?;
 
-    for batch_start in (0..lines).step_by(lines_per_task * TASKS_PER_BATCH) {
+    for batch_start in (0..lines).step_by(lines_per_task * tasks_per_batch) {
         workers.for_each_item(&mut buffers, |task, slot| {
             // Neighbouring slots share a cache line, so the buffer grows elsewhere.
             let mut buffer = std::mem::take(slot);

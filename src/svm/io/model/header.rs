@@ -6,10 +6,13 @@ use std::{
 };
 
 use super::fields::{EXTENSION_KEY, EXTENSION_VERSION, Fields, Rho};
-use crate::svm::{
-    Kernel, KernelKind, ModelParts, Multiclass, Task,
-    io::{number::General, source::BadLine},
-    probability::DENSITY_MARKS,
+use crate::{
+    runtime::memory,
+    svm::{
+        Kernel, KernelKind, ModelParts, Multiclass, Task,
+        io::{number::General, source::BadLine},
+        probability::DENSITY_MARKS,
+    },
 };
 
 /// What LIBSVM gives as `nr_class` for regression and one-class models.
@@ -48,7 +51,25 @@ fn uses_coef0(kind: KernelKind) -> bool {
     matches!(kind, KernelKind::Polynomial | KernelKind::Sigmoid)
 }
 
-pub(super) fn parse(text: &[u8]) -> Result<Header, BadLine> {
+/// Whether `text` starts like a header, but lacks its end.
+pub(super) fn is_unfinished(text: &[u8]) -> bool {
+    let has = |word: &[u8]| memchr::memmem::find(text, word).is_some();
+    !has(b"\nSV") && (has(b"svm_type") || text.starts_with(EXTENSION_KEY.as_bytes()))
+}
+
+/// Parsing takes ordinary allocations, which cannot report failure. So the outer error is for a lack of memory.
+pub(super) fn parse_within_memory(text: &[u8]) -> crate::Result<Result<Header, BadLine>> {
+    // A word may be as short as two bytes, and is held as a slice and then as a value.
+    const BYTES_PER_HEADER_BYTE: usize = 24;
+    // A large text with no `SV` line is most likely a data file, which is refused at its first line.
+    const MAX_UNENDED_HEADER_BYTES: usize = 1 << 20;
+
+    let header_bytes = memchr::memmem::find(text, b"\nSV").unwrap_or(text.len().min(MAX_UNENDED_HEADER_BYTES));
+    memory::expect(BYTES_PER_HEADER_BYTE * header_bytes)?;
+    Ok(parse(text))
+}
+
+fn parse(text: &[u8]) -> Result<Header, BadLine> {
     let fields = Fields::split(text)?;
     let task = fields.choice("svm_type", &TASKS)?;
     let mut parts = ModelParts::new(task, parse_kernel(&fields)?);
