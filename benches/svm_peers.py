@@ -111,7 +111,12 @@ CASES = [
     linear_case(*generated("text", 40_000, 30_000, 60, test_count=10_000), "cpu"),
     linear_case("synth100k", lambda: synth400k(100_000), "cpu"),
     linear_case(*generated("topics", 15_000, 36_000, 12, 150, test_count=4500), "cpu cuda"),
-    Case(*generated("histograms", 5000, 32, 900, test_count=1000), {"c": 4, "gamma": 30}, "cpu", lambda: SVC(C=4, gamma=30)),
+    Case(
+        *generated("histograms", 5000, 32, 900, test_count=1000),
+        {"c": 4, "gamma": 30},
+        "cpu",
+        lambda: SVC(C=4, gamma=30),
+    ),
 ]
 
 

@@ -41,7 +41,7 @@ def run_once(path: str, name: str) -> None:
 
 def profile(path: str, name: str) -> dict[tuple[str, str], Launch]:
     """The metrics of each launch, by its kernel and its number."""
-    metrics = ",".join([NANOSECONDS, BYTES, F64, MOST_F64, MOST_TENSOR])
+    metrics = f"{NANOSECONDS},{BYTES},{F64},{MOST_F64},{MOST_TENSOR}"
     options = f"--csv --print-units base --cache-control none --clock-control none --launch-count {MAX_LAUNCHES}"
     command = ["ncu", *options.split(), "--metrics", metrics, sys.executable, __file__, "--once", path, name]
     lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()

@@ -94,6 +94,51 @@
 #define KW_LAC_SUM 1
 
 /**
+ * Metric: the share of rows that got their class.
+ */
+#define KW_METRIC_ACCURACY 0
+
+/**
+ * Metric: the mean recall of the classes that occur.
+ */
+#define KW_METRIC_BALANCED_ACCURACY 1
+
+/**
+ * Metric: the mean precision of the classes.
+ */
+#define KW_METRIC_PRECISION 2
+
+/**
+ * Metric: their mean recall.
+ */
+#define KW_METRIC_RECALL 3
+
+/**
+ * Metric: their mean F1.
+ */
+#define KW_METRIC_F1 4
+
+/**
+ * Metric: the mean area under the ROC curve of each class against the rest.
+ */
+#define KW_METRIC_AUC 5
+
+/**
+ * Metric: the root of the mean squared error.
+ */
+#define KW_METRIC_RMSE 6
+
+/**
+ * Metric: the mean absolute error.
+ */
+#define KW_METRIC_MAE 7
+
+/**
+ * Metric: the share of the variance that the predictions explain.
+ */
+#define KW_METRIC_R2 8
+
+/**
  * Changes only if a program built against an earlier header would stop working.
  */
 #define KW_ABI_VERSION 1
@@ -199,6 +244,41 @@
 #define KW_SVM_BIAS_ABSENT 2
 
 /**
+ * Scale: KW_SVM_SCALE_STANDARD, or KW_SVM_SCALE_RANGE for a chi-square kernel.
+ */
+#define KW_SVM_SCALE_DEFAULT 0
+
+/**
+ * Scale: to the mean 0 and the standard deviation 1.
+ */
+#define KW_SVM_SCALE_STANDARD 1
+
+/**
+ * Scale: to run from 0 to 1.
+ */
+#define KW_SVM_SCALE_RANGE 2
+
+/**
+ * Scale: not at all.
+ */
+#define KW_SVM_SCALE_NONE 3
+
+/**
+ * An answer about a table: the library is to guess it.
+ */
+#define KW_GUESS 0
+
+/**
+ * An answer about a table.
+ */
+#define KW_YES 1
+
+/**
+ * An answer about a table.
+ */
+#define KW_NO 2
+
+/**
  * The outcome of a call. Later releases may add kinds of failure.
  */
 typedef enum kw_status {
@@ -268,6 +348,11 @@ typedef struct kw_field kw_field;
 typedef struct kw_lac kw_lac;
 
 /**
+ * How well predictions match the truth. It never changes.
+ */
+typedef struct kw_report kw_report;
+
+/**
  * What pgain keeps between calls: a copy of the coordinates, and the distances computed from them.
  */
 typedef struct kw_streamcluster_gain kw_streamcluster_gain;
@@ -278,7 +363,7 @@ typedef struct kw_streamcluster_gain kw_streamcluster_gain;
 typedef struct kw_streamcluster_result kw_streamcluster_result;
 
 /**
- * The rows and labels of a data file.
+ * Rows and labels that the library owns: those of a data file, of a table, or scaled ones.
  */
 typedef struct kw_svm_data kw_svm_data;
 
@@ -296,6 +381,16 @@ typedef struct kw_svm_kernel kw_svm_kernel;
  * A trained or loaded model. It never changes.
  */
 typedef struct kw_svm_model kw_svm_model;
+
+/**
+ * The range of each feature, and what it is stretched over, as in LIBSVM's svm-scale. It never changes.
+ */
+typedef struct kw_svm_scaling kw_svm_scaling;
+
+/**
+ * Rows with named columns. It never changes.
+ */
+typedef struct kw_table kw_table;
 
 /**
  * Receives a job's progress, and returns false to cancel it. `fraction` runs from 0 to 1. `seconds_left` is an
@@ -693,6 +788,68 @@ typedef struct kw_nqueens_options {
  * Receives a solution, as the column in each of `n` rows, and returns false to stop.
  */
 typedef bool (*kw_solution_fn)(void *user, const uint32_t *columns, uint32_t n);
+
+/**
+ * A report's contents. The arrays live as long as the report.
+ */
+typedef struct kw_report_info {
+  /**
+   * sizeof(kw_report_info), set by the caller.
+   */
+  size_t size;
+  /**
+   * The number of rows that were judged.
+   */
+  size_t rows;
+  /**
+   * The length of `values`.
+   */
+  size_t value_count;
+  /**
+   * The value of each KW_METRIC, or NaN if it does not apply or is not defined for these rows.
+   */
+  const double *values;
+  /**
+   * The number of classes that some row has or got; 0 for a regression.
+   */
+  size_t class_count;
+  /**
+   * Their names, each ended by a NUL.
+   */
+  const char *class_names;
+  /**
+   * The bytes of those names, with their NULs.
+   */
+  size_t class_names_length;
+  /**
+   * Each class's precision.
+   */
+  const double *precision;
+  /**
+   * Each class's recall.
+   */
+  const double *recall;
+  /**
+   * Each class's F1.
+   */
+  const double *f1;
+  /**
+   * Each class's AUC, or NaN.
+   */
+  const double *auc;
+  /**
+   * For each class, how many of its rows got each class.
+   */
+  const uint64_t *confusion;
+  /**
+   * The report as the command line prints it.
+   */
+  const char *text;
+  /**
+   * The report as JSON.
+   */
+  const char *json;
+} kw_report_info;
 
 /**
  * A source of points: the original's PStream as callbacks.
@@ -1117,30 +1274,23 @@ typedef struct kw_svm_params {
 } kw_svm_params;
 
 /**
- * How well predictions match the labels.
+ * The steps between a table and a model. Categories get a feature each, and a missing number gets its column's mean.
+ * Zero is the default of every field but `size`.
  */
-typedef struct kw_svm_score {
+typedef struct kw_svm_steps {
   /**
-   * sizeof(kw_svm_score), set by the caller.
+   * sizeof(kw_svm_steps).
    */
   size_t size;
   /**
-   * The share of rows that got their label exactly, from 0 to 1.
+   * How numbers are scaled: KW_SVM_SCALE_DEFAULT or another.
    */
-  double accuracy;
+  int32_t scale;
   /**
-   * The mean of the squared differences.
+   * 1 weights each class by the inverse of its size.
    */
-  double mean_squared_error;
-  /**
-   * The square of the correlation between predictions and labels.
-   */
-  double squared_correlation;
-  /**
-   * 1 if the solver stopped at the iteration limit in some fold; else 0.
-   */
-  uint64_t reached_limit;
-} kw_svm_score;
+  int32_t balanced;
+} kw_svm_steps;
 
 /**
  * The points of a grid search. An axis with no values has the one value in kw_svm_params, and counts as 1 long.
@@ -1175,6 +1325,93 @@ typedef struct kw_svm_grid {
    */
   const char *title;
 } kw_svm_grid;
+
+/**
+ * How well predictions match the labels.
+ */
+typedef struct kw_svm_score {
+  /**
+   * sizeof(kw_svm_score), set by the caller.
+   */
+  size_t size;
+  /**
+   * The share of rows that got their label exactly, from 0 to 1.
+   */
+  double accuracy;
+  /**
+   * The mean of the squared differences.
+   */
+  double mean_squared_error;
+  /**
+   * The square of the correlation between predictions and labels.
+   */
+  double squared_correlation;
+  /**
+   * 1 if the solver stopped at the iteration limit in some fold; else 0.
+   */
+  uint64_t reached_limit;
+} kw_svm_score;
+
+/**
+ * How to read a table. What is zero or NULL is guessed.
+ *
+ * A column goes by its name, or by its number from 1. A list of columns has commas between them, and may have ranges
+ * such as 2-5.
+ */
+typedef struct kw_table_options {
+  /**
+   * sizeof(kw_table_options).
+   */
+  size_t size;
+  /**
+   * The column to learn: the class, or the number of a regression.
+   */
+  const char *label;
+  /**
+   * The list of the only columns to use as features.
+   */
+  const char *use_columns;
+  /**
+   * The list of the columns to leave out.
+   */
+  const char *ignored_columns;
+  /**
+   * The list of the columns that hold categories, even where those look like numbers.
+   */
+  const char *text_columns;
+  /**
+   * The list of the columns that must hold numbers.
+   */
+  const char *number_columns;
+  /**
+   * One more way to write that a value is missing.
+   */
+  const char *missing;
+  /**
+   * The character that separates the fields. A blank stands for any run of blanks and tabs.
+   */
+  int32_t separator;
+  /**
+   * The decimal mark, '.' or ','.
+   */
+  int32_t decimal_mark;
+  /**
+   * Whether the first row names the columns: KW_GUESS, KW_YES or KW_NO.
+   */
+  int32_t header;
+  /**
+   * Whether double quotes enclose fields: KW_GUESS, KW_YES or KW_NO.
+   */
+  int32_t quotes;
+  /**
+   * The number of lines above the table.
+   */
+  size_t skip_lines;
+  /**
+   * 1 keeps the rows that look like a comment, a title, a total or a footnote.
+   */
+  uint64_t keep_rows;
+} kw_table_options;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1621,6 +1858,55 @@ enum kw_status kw_lac_tune(struct kw_lac *classifier,
 void kw_lac_free(struct kw_lac *classifier);
 
 /**
+ * Gives the bytes, for kw_free, of a file with the training rows, the bins, the classes' names and `params`.
+ */
+enum kw_status kw_lac_save(struct kw_lac *classifier,
+                           const struct kw_lac_params *params,
+                           uint8_t **bytes,
+                           size_t *length);
+
+/**
+ * Makes a classifier from those bytes. `saved_params`, whose size the caller has set, takes its parameters.
+ */
+enum kw_status kw_lac_load(const uint8_t *bytes,
+                           size_t length,
+                           struct kw_lac_params *saved_params,
+                           struct kw_lac **classifier);
+
+/**
+ * Makes a classifier with the rows of `table`, whose numbers it cuts into bins. The class is the table's label column,
+ * or else its last. With `skip_missing`, a missing value gives no item.
+ */
+enum kw_status kw_lac_from_table(const struct kw_table *table,
+                                 bool skip_missing,
+                                 const struct kw_run *run,
+                                 struct kw_lac **classifier);
+
+/**
+ * Turns the rows of `table` into the items of a classifier from kw_lac_from_table. It gives them as a list like that of
+ * kw_table_names, with an empty text after those of each row.
+ */
+enum kw_status kw_lac_bin(struct kw_lac *classifier,
+                          const struct kw_table *table,
+                          const struct kw_run *run,
+                          char **text,
+                          size_t *length);
+
+/**
+ * Judges the predictions of a classifier from kw_lac_from_table for the rows of `table` that have a class.
+ */
+enum kw_status kw_lac_report(struct kw_lac *classifier,
+                             const struct kw_table *table,
+                             const struct kw_lac_params *params,
+                             const struct kw_run *run,
+                             struct kw_report **report);
+
+/**
+ * Gives the name of each class, as a list like that of kw_table_names. A class that came with none has its number.
+ */
+enum kw_status kw_lac_class_names(struct kw_lac *classifier, char **text, size_t *length);
+
+/**
  * Releases text or bytes that a function has returned for the caller to own.
  */
 void kw_free(void *bytes);
@@ -1644,6 +1930,16 @@ enum kw_status kw_nqueens_list(uint32_t n,
                                kw_solution_fn visit,
                                void *user,
                                uint64_t *visited);
+
+/**
+ * Describes a report.
+ */
+enum kw_status kw_report_describe(const struct kw_report *report, struct kw_report_info *info);
+
+/**
+ * Releases a report.
+ */
+void kw_report_free(struct kw_report *report);
 
 /**
  * The KW_ABI_VERSION that the library was built with.
@@ -1890,19 +2186,108 @@ void kw_svm_model_free(struct kw_svm_model *model);
 enum kw_status kw_svm_params_init(struct kw_svm_params *params);
 
 /**
+ * Trains a model that learns the label column of `table` from its other columns, and keeps the steps. `steps` may be
+ * NULL. Classes get the labels from 0, in the order of their names. The default gamma is 1 / (the features times the
+ * variance of their values).
+ */
+enum kw_status kw_svm_train_table(const struct kw_table *table,
+                                  const struct kw_svm_steps *steps,
+                                  const struct kw_svm_params *params,
+                                  const struct kw_run *run,
+                                  struct kw_svm_model **model);
+
+/**
+ * Judges each point of `grid` by a KW_METRIC, on rows that neither the steps nor the model were fitted to: the grid's
+ * folds if `holdout` is 0, and otherwise that share of the rows. With two empty axes it is a plain validation.
+ *
+ * `best_c` and `best_gamma` are NULL or take the best point, with 0 for the default gamma. `report` takes its report.
+ */
+enum kw_status kw_svm_tune_table(const struct kw_table *table,
+                                 const struct kw_svm_steps *steps,
+                                 const struct kw_svm_params *params,
+                                 const struct kw_svm_grid *grid,
+                                 double holdout,
+                                 int32_t metric,
+                                 const struct kw_run *run,
+                                 double *best_c,
+                                 double *best_gamma,
+                                 struct kw_report **report);
+
+/**
+ * Finds the columns of a model from kw_svm_train_table in `table`, and prepares them as in training, for an evaluator.
+ * The rows have labels if the table has their column, and NaN for one that is missing. kw_svm_last_warnings then counts
+ * the categories that training did not see.
+ */
+enum kw_status kw_svm_model_encode(const struct kw_svm_model *model,
+                                   const struct kw_table *table,
+                                   const struct kw_run *run,
+                                   struct kw_svm_data **data);
+
+/**
+ * Judges the predictions of a model from kw_svm_train_table for the rows of `table` that have a label.
+ */
+enum kw_status kw_svm_model_report(const struct kw_svm_model *model,
+                                   const struct kw_table *table,
+                                   const struct kw_run *run,
+                                   struct kw_report **report);
+
+/**
+ * Gives the name of each label from 0, as a list like that of kw_table_names. Only a classifier for tables has any.
+ */
+enum kw_status kw_svm_model_class_names(const struct kw_svm_model *model, char **text, size_t *length);
+
+/**
+ * Gives the name of each feature from 1, such as "age" or "city=Bern", likewise. Only a model for tables has any.
+ */
+enum kw_status kw_svm_model_feature_names(const struct kw_svm_model *model, char **text, size_t *length);
+
+/**
  * Reads a data file in LIBSVM's format, on all of the run's threads.
  */
 enum kw_status kw_svm_data_read(const char *path, const struct kw_run *run, struct kw_svm_data **data);
 
 /**
- * Points `rows`, whose size the caller has set, at the file's sparse f64 rows and labels. They live as long as `data`.
+ * Points `rows`, whose size the caller has set, at the sparse f64 rows and labels. They live as long as `data`.
  */
 enum kw_status kw_svm_data_rows(const struct kw_svm_data *data, struct kw_svm_rows *rows);
 
 /**
- * Releases the rows of a data file.
+ * Releases rows that the library owns.
  */
 void kw_svm_data_free(struct kw_svm_data *data);
+
+/**
+ * Finds the scaling that stretches each feature of `rows` from `lower` to `upper`. It also stretches their labels,
+ * unless the two limits for those are equal.
+ */
+enum kw_status kw_svm_scaling_fit(const struct kw_svm_rows *rows,
+                                  double lower,
+                                  double upper,
+                                  double label_lower,
+                                  double label_upper,
+                                  struct kw_svm_scaling **scaling);
+
+/**
+ * Gives a scaled copy of `rows`. A feature that had one value, or none, in the fitted rows is dropped.
+ */
+enum kw_status kw_svm_scaling_apply(const struct kw_svm_scaling *scaling,
+                                    const struct kw_svm_rows *rows,
+                                    struct kw_svm_data **data);
+
+/**
+ * Reads a range file of svm-scale.
+ */
+enum kw_status kw_svm_scaling_load(const char *path, struct kw_svm_scaling **scaling);
+
+/**
+ * Writes a range file, whole or not at all.
+ */
+enum kw_status kw_svm_scaling_save(const struct kw_svm_scaling *scaling, const char *path);
+
+/**
+ * Releases a scaling.
+ */
+void kw_svm_scaling_free(struct kw_svm_scaling *scaling);
 
 /**
  * Trains a model on `rows` and their labels.
@@ -1939,10 +2324,47 @@ enum kw_status kw_svm_grid_search(const struct kw_svm_rows *rows,
                                   char **heat_map_svg);
 
 /**
- * The warnings of this thread's last successful training, cross-validation or grid search, one on each line, or "".
- * Valid until the thread starts another.
+ * The warnings of this thread's last successful training, cross-validation, search or encoding, one on each line, or
+ * "". Those for a table start with notes on how its columns were used. Valid until the thread starts another.
  */
 const char *kw_svm_last_warnings(void);
+
+/**
+ * Reads a table from CSV or its kin, ARFF or .npy, which may be packed with gzip. `options` may be NULL.
+ */
+enum kw_status kw_table_read(const char *path,
+                             const struct kw_table_options *options,
+                             const struct kw_run *run,
+                             struct kw_table **table);
+
+/**
+ * Reads the `length` bytes of such a file from memory.
+ */
+enum kw_status kw_table_from_memory(const char *text,
+                                    size_t length,
+                                    const struct kw_table_options *options,
+                                    const struct kw_run *run,
+                                    struct kw_table **table);
+
+/**
+ * Gives the number of rows below the header.
+ */
+enum kw_status kw_table_size(const struct kw_table *table, size_t *count);
+
+/**
+ * Gives the names of the columns as a list of texts: `length` bytes, for kw_free, in which a NUL ends each text.
+ */
+enum kw_status kw_table_names(const struct kw_table *table, char **text, size_t *length);
+
+/**
+ * Gives what was guessed, for the user to check, as a list like that of kw_table_names.
+ */
+enum kw_status kw_table_notes(const struct kw_table *table, char **text, size_t *length);
+
+/**
+ * Releases a table. What was made from it goes on working.
+ */
+void kw_table_free(struct kw_table *table);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -10,5 +10,7 @@
 #include "kernwerk/lac.hpp"
 #include "kernwerk/nqueens.hpp"
 #include "kernwerk/svm.hpp"
+#include "kernwerk/svm/pipeline.hpp"
+#include "kernwerk/table.hpp"
 
 #endif

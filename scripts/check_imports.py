@@ -7,14 +7,17 @@ from pathlib import Path
 
 FOUNDATION = {"error", "runtime"}
 ENGINES = {"blocks", "cluster", "field", "lac", "nqueens", "svm"}
-BOUNDARY = FOUNDATION | ENGINES | {"io"}
+SHARED = {"io", "report", "table"}
+BOUNDARY = FOUNDATION | SHARED | ENGINES
 
 # Each of the crate's top-level modules, and the others that it may import.
 MAY_IMPORT = {
     "error": set(),
     "runtime": {"error"},
     "io": FOUNDATION,
-    **{engine: FOUNDATION | {"io"} for engine in ENGINES},
+    "report": FOUNDATION | {"io"},
+    "table": FOUNDATION | {"io"},
+    **{engine: FOUNDATION | SHARED for engine in ENGINES},
     "ffi": BOUNDARY,
     "jni": BOUNDARY,
 }

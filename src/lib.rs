@@ -12,8 +12,10 @@ pub mod field;
 mod jni;
 pub mod lac;
 pub mod nqueens;
+pub mod report;
 mod runtime;
 pub mod svm;
+pub mod table;
 
 // Serves the command line and the companion libraries. It is outside the compatibility promise.
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 #ifndef KERNWERK_LAC_HPP
 #define KERNWERK_LAC_HPP
 
-#include "core.hpp"
+#include "table.hpp"
 
 namespace kernwerk::lac {
 
@@ -48,6 +48,66 @@ class classifier {
 public:
     explicit classifier(run_options run = {}) : run_(std::move(run)) {
         handle_.reset(detail::create<kw_lac>(run_, [](const kw_run*, auto handle) { return kw_lac_create(handle); }));
+    }
+
+    static classifier from_table(const table& examples, bool skip_missing = false, run_options run = {}) {
+        auto* made = detail::create<kw_lac>(run, [&](const kw_run* job, auto handle) {
+            return kw_lac_from_table(examples.get(), skip_missing, job, handle);
+        });
+        return classifier(made, std::move(run));
+    }
+
+    /// `settings` takes the parameters that were saved.
+    static classifier load(span<const std::uint8_t> bytes, params& settings, run_options run = {}) {
+        auto saved = detail::sized<kw_lac_params>();
+        kw_lac* handle = nullptr;
+        detail::check(kw_lac_load(bytes.data(), bytes.size(), &saved, &handle));
+        settings = {saved.max_items, saved.min_count, static_cast<scoring>(saved.score), saved.min_support,
+                    saved.min_conf};
+        return classifier(handle, std::move(run));
+    }
+
+    std::vector<std::uint8_t> save(const params& settings) const {
+        const std::lock_guard lock(mutex_);
+        const kw_lac_params fields = to_c(settings);
+        std::uint8_t* bytes = nullptr;
+        std::size_t length = 0;
+        detail::check(kw_lac_save(handle_.get(), &fields, &bytes, &length));
+        const detail::owner<void, kw_free> owned(bytes);
+        return {bytes, bytes + length};
+    }
+
+    std::vector<row> bin(const table& source) const {
+        const std::lock_guard lock(mutex_);
+        char* items = nullptr;
+        std::size_t length = 0;
+        detail::run_job(
+            run_, [&](const kw_run* job) { return kw_lac_bin(handle_.get(), source.get(), job, &items, &length); });
+        const detail::owner<void, kw_free> owned(items);
+
+        std::vector<row> rows;
+        row open_row;
+        for (auto& item : detail::split_list(items, length)) {
+            if (item.empty()) {
+                rows.push_back(std::exchange(open_row, {}));
+            } else {
+                open_row.push_back(std::move(item));
+            }
+        }
+        return rows;
+    }
+
+    model_report report(const table& source, const params& settings = {}) const {
+        const std::lock_guard lock(mutex_);
+        const kw_lac_params fields = to_c(settings);
+        return model_report(detail::create<kw_report>(run_, [&](const kw_run* job, auto handle) {
+            return kw_lac_report(handle_.get(), source.get(), &fields, job, handle);
+        }));
+    }
+
+    std::vector<std::string> class_names() const {
+        const std::lock_guard lock(mutex_);
+        return detail::take_list(kw_lac_class_names, handle_.get());
     }
 
     std::size_t class_count() const {
@@ -105,6 +165,10 @@ public:
     }
 
 private:
+    classifier(kw_lac* handle, run_options run) : run_(std::move(run)), handle_(handle) {
+        class_count_ = class_names().size();
+    }
+
     /// Rows as the C functions take them. It points into their strings.
     struct packed_rows {
         explicit packed_rows(span<const row> rows) {

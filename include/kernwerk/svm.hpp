@@ -153,6 +153,17 @@ private:
     kw_svm_params fields_ = sized<kw_svm_params>();
 };
 
+inline kw_svm_grid grid_to_c(const svm::grid& points) noexcept {
+    auto fields = sized<kw_svm_grid>();
+    fields.c_count = points.cs.size();
+    fields.cs = points.cs.data();
+    fields.gamma_count = points.gammas.size();
+    fields.gammas = points.gammas.data();
+    fields.folds = points.folds;
+    fields.title = points.title.c_str();
+    return fields;
+}
+
 inline std::vector<std::string> last_svm_warnings() {
     std::vector<std::string> lines;
     std::string_view rest = kw_svm_last_warnings();
@@ -201,14 +212,7 @@ inline validation cross_validate(const rows& examples, const params& settings, s
 /// Cross-validates every pair of C and gamma in the grid, on the same folds and sharing their work.
 inline grid_result grid_search(const rows& examples, const params& settings, const grid& points = {},
                                const run_options& run = {}) {
-    auto fields = detail::sized<kw_svm_grid>();
-    fields.c_count = points.cs.size();
-    fields.cs = points.cs.data();
-    fields.gamma_count = points.gammas.size();
-    fields.gammas = points.gammas.data();
-    fields.folds = points.folds;
-    fields.title = points.title.c_str();
-
+    const auto fields = detail::grid_to_c(points);
     const auto cs = points.cs.empty() ? std::vector<double>{settings.c} : points.cs;
     const auto gammas = points.gammas.empty() ? std::vector<double>{settings.kernel.gamma} : points.gammas;
     std::vector<double> scores(cs.size() * gammas.size());

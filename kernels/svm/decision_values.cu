@@ -126,11 +126,13 @@ extern "C" __global__ void short_decision_values(KernelTable table, FunctionsVie
         const double* coefficients = functions.coefficients + range.first_coefficient;
         if (table.precision == Precision::F32) {
             const u64 first = range.first_vector * table.vector_stride + min(query, table.query_count - 1);
-            total += sum_in_f32(static_cast<const float*>(table.values) + first, table.vector_stride, coefficients, range.count);
+            total += sum_in_f32(static_cast<const float*>(table.values) + first, table.vector_stride, coefficients,
+                                range.count);
             continue;
         }
 #pragma unroll 4
-        for (u32 term = 0; term < range.count; ++term) total += coefficients[term] * table.at(query, range.first_vector + term);
+        for (u32 term = 0; term < range.count; ++term)
+            total += coefficients[term] * table.at(query, range.first_vector + term);
     }
     if (query < table.query_count) out[query * functions.count + function] = total;
 }

@@ -78,7 +78,8 @@ extern "C" __global__ void add_dense_rows(RowsView rows, RowList list, const dou
         u64 sum = 0;
 #pragma unroll 4
         for (u32 item = first; item < end; ++item) {
-            const double value = column < rows.columns ? rows.value(list[item] * rows.columns, column) : out.bias_feature;
+            const double value =
+                column < rows.columns ? rows.value(list[item] * rows.columns, column) : out.bias_feature;
             sum += out.term(factors[item] * out.scale, value);
         }
         out.add(rows.columns, column, sum);

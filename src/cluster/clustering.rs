@@ -15,6 +15,8 @@ pub struct Clustering {
     weights: Vec<f64>,
     representatives: Vec<u64>,
     cost: f64,
+    /// The score of each k that a range was tried at, ascending.
+    pub(super) scores: Vec<(usize, f64)>,
 }
 
 impl Clustering {
@@ -26,6 +28,7 @@ impl Clustering {
             weights: cells.iter().map(|cell| cell.weight).collect(),
             representatives: cells.iter().map(|cell| cell.representative_row).collect(),
             cost: cells.iter().fold(0.0, |cost, cell| cost + cell.cost(distance)),
+            scores: Vec::new(),
         })
     }
 
@@ -38,6 +41,7 @@ impl Clustering {
             weights: clusters.iter().map(|cluster| cluster.weight).collect(),
             representatives: clusters.iter().map(|cluster| cluster.nearest_row as u64).collect(),
             cost: squared_cost * f64::from(distance.share_of_squared()),
+            scores: Vec::new(),
         }
     }
 
@@ -64,6 +68,12 @@ impl Clustering {
     /// For each centre, a row that lies near it, counted from 0.
     pub fn representatives(&self) -> &[u64] {
         &self.representatives
+    }
+
+    /// After a range of k, each one that was tried with its score. The highest was taken.
+    #[doc(hidden)]
+    pub fn scores_by_k(&self) -> &[(usize, f64)] {
+        &self.scores
     }
 
     /// The weighted sum of the [distances](Distance) from the points to the centres that count them. In a stream some

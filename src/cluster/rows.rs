@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Error, Result,
     error::{ensure, error},
-    io::points::MatrixFile,
+    io::matrix_file::MatrixFile,
     runtime::{Polled, memory},
 };
 

@@ -1,8 +1,9 @@
 //! Bytes that the caller comes to own, and releases with `kw_free`.
 
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 
-use crate::{Result, error::ensure};
+use super::arguments;
+use crate::{Result, error::ensure, io::text::nul_terminated};
 
 /// Copies `bytes` to the C heap, with a NUL after them.
 pub(super) fn copy_for_caller<T>(bytes: &[u8]) -> Result<*mut T> {
@@ -13,6 +14,20 @@ pub(super) fn copy_for_caller<T>(bytes: &[u8]) -> Result<*mut T> {
     // SAFETY: the new allocation is longer than `bytes`.
     unsafe { copy.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
     Ok(copy.cast())
+}
+
+/// Gives the caller a list of texts, each ended by a NUL, and the length of them all.
+pub(super) unsafe fn give_texts<T: IntoIterator<Item: AsRef<str>>>(
+    text: *mut *mut c_char,
+    length: *mut usize,
+    make: impl FnOnce() -> Result<T>,
+) -> Result<()> {
+    // SAFETY: the header's rules for pointers hold.
+    let (text, length) = unsafe { (arguments::owned_output(text, "text")?, arguments::output(length, "length")?) };
+    let bytes = nul_terminated(make()?)?;
+    *text = copy_for_caller(&bytes)?;
+    length.write(bytes.len());
+    Ok(())
 }
 
 /// Releases text or bytes that a function has returned for the caller to own.

@@ -24,9 +24,11 @@ mod memory;
 mod nqueens;
 /// cbindgen:ignore
 mod overlap;
+mod report;
 mod run;
 mod status;
 mod streamcluster;
 mod svm;
+mod table;
 /// cbindgen:ignore
 mod thread_text;

@@ -1,16 +1,17 @@
-//! Readers and writers of files that belong to no engine: text, tables, `.npy`, pictures and atomic output.
+//! Readers and writers of files that belong to no engine: text, `.npy`, pictures and atomic output.
 //!
-//! Input comes from a [`Source`]. [`text`] decodes it and [`csv`] splits it into fields, or [`npy`] and [`raw`] read
-//! it as binary numbers; [`points`] chooses among them. Output goes through an [`AtomicFile`].
+//! Input comes from a [`Source`]. [`text`] decodes it, or [`npy`] and [`raw`] read it as binary numbers. Output
+//! goes through an [`AtomicFile`].
 
 mod atomic;
 pub mod csv;
 mod draft;
 mod identity;
+pub(crate) mod json;
+pub(crate) mod matrix_file;
 pub mod npy;
 #[cfg(feature = "cli")]
 pub mod picture;
-pub mod points;
 pub(crate) mod positioned;
 pub mod raw;
 mod source;
@@ -27,6 +28,7 @@ pub use atomic::AtomicFile;
 pub use draft::{discard_drafts_for_good, track_drafts};
 pub use identity::FileIdentity;
 pub use source::Source;
+pub(crate) use source::refuse_compressed;
 #[cfg(windows)]
 pub(crate) use windows::replace;
 

@@ -75,7 +75,7 @@ fn has_carriage_return(bytes: &[u8]) -> bool {
 }
 
 /// Refuses a text that starts with two ASCII characters in UTF-16, whose zero bytes would give a puzzling error later.
-pub(super) fn refuse_unmarked_utf16(text: &[u8]) -> Result<()> {
+pub(crate) fn refuse_unmarked_utf16(text: &[u8]) -> Result<()> {
     let is_utf16 = matches!(text, [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..]);
     ensure!(!is_utf16, InvalidData, "it looks like UTF-16 without a byte order mark: save it as UTF-8");
     Ok(())
@@ -140,6 +140,20 @@ pub fn to_string(bytes: &[u8]) -> Cow<'_, str> {
         Ok(text) => Cow::Borrowed(text),
         Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
     }
+}
+
+/// Someone's text without the control characters that would end a line or steer a terminal.
+pub fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Texts for another language, each ended by a NUL. One within a text becomes a blank.
+pub(crate) fn nul_terminated(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for text in texts {
+        memory::extend(&mut bytes, text.as_ref().bytes().map(|byte| if byte == 0 { b' ' } else { byte }).chain([0]))?;
+    }
+    Ok(bytes)
 }
 
 #[cfg(test)]

@@ -5,12 +5,13 @@ use std::borrow::Borrow;
 use bytemuck::Zeroable;
 use jni::{
     Env,
-    objects::{JPrimitiveArray, JString, TypeArray},
+    objects::{JByteArray, JPrimitiveArray, JString, TypeArray},
 };
 
 use crate::{
     Result,
     error::{ensure, error},
+    io::text::nul_terminated,
     runtime::memory,
 };
 
@@ -50,6 +51,14 @@ pub(super) fn new_joined_string<'local>(
 ) -> Result<JString<'local>> {
     ensure_memory_for_text(parts.iter().map(|part| part.borrow().len() + separator.len()).sum())?;
     new_string(env, &parts.join(separator))
+}
+
+/// A list of texts as `NativeTexts` splits it.
+pub(super) fn new_texts<'local>(
+    env: &mut Env<'local>,
+    texts: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<JByteArray<'local>> {
+    new_array(env, bytemuck::cast_slice(&nul_terminated(texts)?))
 }
 
 /// Fails unless there is memory for a text of `bytes`, since the functions that convert and quote it cannot fail.

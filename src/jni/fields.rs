@@ -3,12 +3,12 @@
 use bytemuck::Zeroable;
 use jni::{
     Env, jni_sig, jni_str,
-    objects::{JObject, JPrimitiveArray, Reference, TypeArray},
+    objects::{JObject, JPrimitiveArray, JString, Reference, TypeArray},
     signature::FieldSignature,
     strings::JNIStr,
 };
 
-use super::convert::{unsigned, vector};
+use super::convert::{optional_string, unsigned, vector};
 use crate::{Error, Result, error::ensure};
 
 /// An object that is not null. It has a method for each kind of option in `scripts/options/table.py`.
@@ -37,6 +37,15 @@ impl<'a, 'local> Fields<'a, 'local> {
 
     pub fn switch(&mut self, name: &JNIStr) -> Result<bool> {
         Ok(self.env.get_field(self.object, name, jni_sig!("Z"))?.z()?)
+    }
+
+    /// A string that may be null.
+    pub fn text(&mut self, name: &JNIStr) -> Result<Option<String>> {
+        let object = self.env.get_field(self.object, name, jni_sig!("Ljava/lang/String;"))?.l()?;
+        let string = self.env.cast_local::<JString<'_>>(object)?;
+        let text = optional_string(self.env, &string);
+        self.env.delete_local_ref(string);
+        text
     }
 
     pub fn size(&mut self, name: &JNIStr) -> Result<usize> {

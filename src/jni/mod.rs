@@ -21,6 +21,8 @@ mod handle;
 mod lac;
 mod nqueens;
 mod release;
+mod report;
 mod run;
 mod streamcluster;
 mod svm;
+mod table;

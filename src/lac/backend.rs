@@ -1,6 +1,6 @@
 //! What the classifier asks of a device.
 
-use super::batch::Batch;
+use super::{Classifier, Params, batch::Batch};
 // The kernels' source defines these for both back ends, so that they give the same bits.
 pub(super) use super::cuda::kernels::{FIXED_POINT_ONE, Vote};
 use crate::Result;
@@ -15,7 +15,7 @@ pub(super) trait Backend {
     /// The memory that the next batch of `problem` may take, and what its parts cost on this device.
     fn budget(&self, problem: &Problem) -> Result<Budget>;
 
-    /// Mines the batch's rules. `votes` has one for each test row and class, and starts as zeros.
+    /// Mines the batch's rules. `votes` has the same number for each test row and class, and starts as zeros.
     fn vote(&self, batch: &Batch, votes: &mut [Vote], progress: Progress) -> Result<()>;
 }
 
@@ -27,6 +27,17 @@ pub(super) struct Problem {
     /// The number of classes, rounded up to a power of two.
     pub entries_per_item: usize,
     pub max_items: usize,
+}
+
+impl Problem {
+    pub fn new(classifier: &Classifier, tests: &[Vec<u32>], params: &Params) -> Self {
+        Self {
+            training_rows: classifier.rows.len(),
+            test_rows: tests.len(),
+            entries_per_item: classifier.class_count().next_power_of_two(),
+            max_items: params.max_items,
+        }
+    }
 }
 
 /// Limits on a batch, and what counts against them.

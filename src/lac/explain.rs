@@ -1,18 +1,19 @@
-//! The strongest rules behind a prediction.
+//! The strongest rules behind predictions. One mining serves a whole batch of rows, each of which keeps its best so far.
 
-use std::cmp::Ordering;
+use std::{cmp::Reverse, collections::BinaryHeap};
 
 use super::{
     Classifier, Params, Rows,
-    batch::Batch,
-    cpu::{self, Extensions, Strength},
+    backend::{Backend, Problem},
+    batch::{self, Batch, MAX_ITEMS},
+    cpu::{CpuBackend, Extensions, Strength},
+    subrules::{ItemIndex, Itemset, Subrules},
+    transactions::NONE,
 };
 use crate::{Result, Run, error::ensure, runtime::memory};
 
-/// The rules found are cut back to the best once they are twice as many as are wanted, or twice this.
-const MIN_RULES_TO_SORT: usize = 512;
-/// The search cannot tell how far it is. It reports this much, so that it can be cancelled.
-const UNKNOWN_PROGRESS: f64 = 0.5;
+/// The rules that one thread keeps for the rows of a batch.
+const MAX_KEPT_RULES: usize = 1 << 20;
 
 /// A rule: training rows that have these items tend to have a class.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,22 +27,46 @@ pub struct Rule {
     pub confidence: f64,
 }
 
-/// A rule whose items have no names yet.
-struct MinedRule {
-    /// Ascending, by the batch's numbers.
-    items: Vec<u32>,
-    strength: Strength,
+/// Which rules to give for each row.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub struct WantedRules {
+    pub most: usize,
+    /// Leaves out each rule that holds a shorter one of at least its confidence.
+    pub minimal: bool,
 }
 
-impl MinedRule {
-    /// Orders the stronger rule first.
-    fn rank(&self, other: &Self) -> Ordering {
-        let by_confidence = other.strength.confidence.total_cmp(&self.strength.confidence);
-        by_confidence
-            .then(other.strength.support.cmp(&self.strength.support))
-            .then(self.items.len().cmp(&other.items.len()))
-            .then_with(|| self.items.cmp(&other.items))
-    }
+/// The bits of a rule's confidence, which order as it does, and its support. It is all 0 for no rule.
+type Rank = (u64, u32);
+
+/// A rule whose items have the batch's numbers. The stronger one orders first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct MinedRule {
+    rank: Reverse<Rank>,
+    length: usize,
+    items: Itemset,
+}
+
+/// What one thread has found.
+struct Strongest {
+    /// For each row. The weakest is on top.
+    rules: Vec<BinaryHeap<MinedRule>>,
+    /// For each row, the rank below which a rule cannot enter.
+    floors: Vec<Rank>,
+    /// The rules of the current prefix by entry, and whether each is known to be minimal.
+    ranks: Vec<Rank>,
+    is_checked: Vec<bool>,
+    subrules: Subrules,
+}
+
+/// The rules of one batch.
+struct Search<'a> {
+    batch: &'a Batch,
+    /// The class to explain for each row.
+    classes: &'a [u32],
+    most: usize,
+    /// It is there if only minimal rules are wanted.
+    index: Option<ItemIndex<'a>>,
 }
 
 impl Classifier {
@@ -57,51 +82,130 @@ impl Classifier {
     ) -> Result<Vec<Rule>> {
         let mut row = Rows::new();
         row.push(items)?;
-        let tests = self.known_items(&row, run)?;
-        self.check_request(&tests, params)?;
-        ensure!(
-            (class as usize) < self.class_count(),
-            InvalidArgument,
-            "there is no class {class}: the last is {}",
-            self.class_count() - 1
-        );
-
-        let batch = Batch::new(self, &tests, params, run.polled()?)?;
-        let rules = strongest_rules(&batch, class, most, run)?;
-        memory::try_collect(rules.into_iter().map(|rule| self.with_names(&batch, rule)))
+        let mut found = Vec::new();
+        self.explain_all(&row, &[class], WantedRules { most, minimal: false }, params, run, |rules| {
+            found = rules;
+            Ok(())
+        })?;
+        Ok(found)
     }
 
-    fn with_names(&self, batch: &Batch, rule: MinedRule) -> Result<Rule> {
-        let name = |item: u32| self.rows.item_name(batch.items[item as usize]).to_owned();
-        let items: Vec<_> = rule.items.into_iter().map(name).collect();
+    /// Gives `visit` the rules of each of `rows` for its one of `classes`, in order.
+    #[doc(hidden)]
+    pub fn explain_all(
+        &self,
+        rows: &Rows,
+        classes: &[u32],
+        wanted: WantedRules,
+        params: &Params,
+        run: &Run,
+        mut visit: impl FnMut(Vec<Rule>) -> Result<()>,
+    ) -> Result<()> {
+        let tests = self.known_items(rows, run)?;
+        self.check_request(&tests, params)?;
+        let (class, last) = (classes.iter().copied().max().unwrap_or(0), self.class_count() - 1);
+        ensure!(class as usize <= last, InvalidArgument, "there is no class {class}: the last is {last}");
+
+        let cpu = CpuBackend::new(run)?;
+        let mut done = 0;
+        while done < tests.len() {
+            let remaining = &tests[done..tests.len().min(done + MAX_KEPT_RULES.div_ceil(wanted.most.max(1)))];
+            let budget = cpu.budget(&Problem::new(self, remaining, params))?;
+            let count = batch::rows_that_fit(self, remaining, params, &budget)?;
+            let batch = &Batch::new(self, &remaining[..count], params, run.polled()?)?;
+            let index = wanted.minimal.then(|| ItemIndex::new(batch, &self.row_classes)).transpose()?;
+            let search = Search { batch, classes: &classes[done..], most: wanted.most, index };
+
+            let progress =
+                |fraction: f64| run.report((done as f64 + fraction * count as f64) / (tests.len() + 1) as f64);
+            let mut found =
+                cpu.mine(batch, &progress, || search.new_tally(), |tally, extensions| search.add(extensions, tally))?;
+            for row in 0..count {
+                let mut rules =
+                    memory::collect(found.iter_mut().flat_map(|tally| std::mem::take(&mut tally.rules[row])))?;
+                rules.sort_unstable();
+                visit(memory::try_collect(rules.iter().take(wanted.most).map(|rule| self.with_names(batch, rule)))?)?;
+            }
+            done += count;
+        }
+        Ok(())
+    }
+
+    fn with_names(&self, batch: &Batch, rule: &MinedRule) -> Result<Rule> {
+        let name = |&item: &u32| self.rows.item_name(batch.items[item as usize]).to_owned();
+        let items: Vec<_> = rule.items[..rule.length].iter().map(name).collect();
         memory::count_small(items.iter().map(String::len).sum())?;
-        Ok(Rule { items, count: rule.strength.support, confidence: rule.strength.confidence })
+        let Reverse((confidence, count)) = rule.rank;
+        Ok(Rule { items, count, confidence: f64::from_bits(confidence) })
     }
 }
 
-/// The best `max_rules` rules for `class` of the batch's only test row.
-fn strongest_rules(batch: &Batch, class: u32, max_rules: usize, run: &Run) -> Result<Vec<MinedRule>> {
-    let min_support = batch.min_supports[0];
-    let mut rules = Vec::new();
-    cpu::mine_on_this_thread(batch, &mut |extensions: &Extensions| {
+impl Search<'_> {
+    fn new_tally(&self) -> Result<Strongest> {
+        let (rows, entries) = (self.batch.tests.len(), self.batch.entry_count() as usize);
+        Ok(Strongest {
+            rules: memory::collect((0..rows).map(|_| BinaryHeap::new()))?,
+            floors: memory::filled(rows, (0, 0))?,
+            ranks: memory::filled(entries, (0, 0))?,
+            is_checked: memory::filled(entries, false)?,
+            subrules: Subrules::default(),
+        })
+    }
+
+    fn add(&self, extensions: &Extensions, tally: &mut Strongest) -> Result<()> {
+        let batch = self.batch;
         for &item in extensions.items {
-            if let Some(strength) = extensions.rules(batch, item).nth(class as usize).flatten()
-                && strength.support >= min_support
-            {
-                let items = [item].into_iter().chain(extensions.prefix.iter().rev().copied()).collect();
-                memory::push(&mut rules, MinedRule { items, strength })?;
+            for (entry, rule) in (batch.first_entry(item) as usize..).zip(extensions.rules(batch, item)) {
+                tally.ranks[entry] =
+                    rule.map_or((0, 0), |Strength { support, confidence }| (confidence.to_bits(), support));
+                tally.is_checked[entry] = false;
             }
         }
-        if rules.len() / 2 > max_rules.max(MIN_RULES_TO_SORT) {
-            keep_strongest(&mut rules, max_rules);
-        }
-        run.report(UNKNOWN_PROGRESS)
-    })?;
-    keep_strongest(&mut rules, max_rules);
-    Ok(rules)
-}
 
-fn keep_strongest(rules: &mut Vec<MinedRule>, count: usize) {
-    rules.sort_unstable_by(MinedRule::rank);
-    rules.truncate(count);
+        for &tid in extensions.test_tids {
+            let row = tid as usize;
+            for entry in batch.tests.entries_below(tid, extensions.supports.len() as u32) {
+                let entry = entry + self.classes[row];
+                let rank = tally.ranks[entry as usize];
+                if rank >= tally.floors[row] && rank.1 >= batch.min_supports[row] {
+                    self.offer(extensions.prefix, entry, row, tally)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the rule that extends `prefix` by `entry` enter the best of a `row`.
+    fn offer(&self, prefix: &[u32], entry: u32, row: usize, tally: &mut Strongest) -> Result<()> {
+        let rank = tally.ranks[entry as usize];
+        let length = prefix.len() + 1;
+        let mut items = [NONE; MAX_ITEMS];
+        items[0] = self.batch.item_of(entry);
+        items[1..].iter_mut().zip(prefix.iter().rev()).for_each(|(slot, &item)| *slot = item);
+
+        if let Some(index) = &self.index
+            && !std::mem::replace(&mut tally.is_checked[entry as usize], true)
+            && !tally.subrules.are_all_weaker(index, &items[..length], self.classes[row], f64::from_bits(rank.0))?
+        {
+            tally.ranks[entry as usize] = (0, 0);
+            return Ok(());
+        }
+
+        let rule = MinedRule { rank: Reverse(rank), length, items };
+        let rules = &mut tally.rules[row];
+        if rules.len() < self.most {
+            if rules.len() == rules.capacity() {
+                let mut grown = std::mem::take(rules).into_vec();
+                memory::reserve(&mut grown, 1)?;
+                *rules = grown.into();
+            }
+            rules.push(rule);
+        } else if let Some(mut weakest) = rules.peek_mut().filter(|weakest| rule < **weakest) {
+            *weakest = rule;
+        }
+        if let Some(weakest) = rules.peek().filter(|_| rules.len() == self.most) {
+            tally.floors[row] = weakest.rank.0;
+        }
+        Ok(())
+    }
 }

@@ -5,7 +5,8 @@
 //! lower number than those of the prefix. One pass over the training rows that contain a prefix therefore gives the
 //! support of all its extensions, and their rules then vote in the test rows that contain it.
 //!
-//! 1. `io` reads files into `rows`, which numbers the items. `params` says what counts as a rule.
+//! 1. `rows` numbers the items. They come from the caller, from a file (`io`), or from a table through `binning`, with
+//!    classes by name (`labelled`). `params` says what counts as a rule.
 //! 2. `itemsets` refuses a request that has too many itemsets to count.
 //! 3. `batch` takes as many test rows as fit in memory, and projects the training rows onto their items. It keeps both
 //!    as `transactions`.
@@ -13,7 +14,8 @@
 //!    bitsets. `cuda` lists them on the host, and gives each to a thread block.
 //! 5. `predictions` turns the votes into scores and classes.
 //!
-//! `explain` mines a single row for its strongest rules, and `tuning` chooses the parameters by cross-validation.
+//! `explain` finds the strongest rules of each row, perhaps without those that `subrules` make needless. `tuning` chooses
+//! the parameters by cross-validation, and `judging` reports on predictions.
 //!
 //! ```
 //! use kernwerk::{Run, lac::{Classifier, Params, Rows}};
@@ -32,6 +34,7 @@
 
 mod backend;
 mod batch;
+mod binning;
 mod cpu;
 mod cuda;
 mod explain;
@@ -40,19 +43,26 @@ mod explain;
 #[allow(missing_docs)]
 pub mod io;
 mod itemsets;
+mod judging;
+mod labelled;
 mod params;
 mod predictions;
 mod rows;
+mod subrules;
 mod tid_lists;
 mod transactions;
 mod tuning;
 
 use backend::{Backend, Problem, Vote};
 use batch::Batch;
+use binning::Binning;
 use bytemuck::Zeroable;
 use cpu::CpuBackend;
 use cuda::CudaBackend;
 pub use explain::Rule;
+#[doc(hidden)]
+pub use explain::WantedRules;
+pub use labelled::Labelled;
 pub use params::{Params, Score};
 pub use predictions::Predictions;
 pub use rows::Rows;
@@ -70,6 +80,10 @@ pub struct Classifier {
     row_classes: Vec<u32>,
     /// The number of rows in each class.
     class_sizes: Vec<u32>,
+    /// Those of the first classes, if they came with names.
+    class_names: Vec<String>,
+    /// How a table becomes items, if the rows came from one.
+    binning: Option<Binning>,
 }
 
 impl Classifier {
@@ -182,7 +196,7 @@ impl Classifier {
         run: &Run,
     ) -> Result<()> {
         let workers = run.polled()?;
-        let classes = self.class_count();
+        let votes_per_row = votes.len() / tests.len().max(1);
         // A little more than all rows, since a progress of 1 is kept for the end.
         let progress_total = tests.len() as f64 + 0.1;
         // A GPU that failed may have left the votes of its first batches.
@@ -191,16 +205,11 @@ impl Classifier {
         let mut done = 0;
         while done < tests.len() {
             let remaining = &tests[done..];
-            let budget = backend.budget(&Problem {
-                training_rows: self.rows.len(),
-                test_rows: remaining.len(),
-                entries_per_item: classes.next_power_of_two(),
-                max_items: params.max_items,
-            })?;
+            let budget = backend.budget(&Problem::new(self, remaining, params))?;
             let count = batch::rows_that_fit(self, remaining, params, &budget)?;
             let batch = Batch::new(self, &remaining[..count], params, workers)?;
             let progress = |fraction: f64| run.report((done as f64 + fraction * count as f64) / progress_total);
-            backend.vote(&batch, &mut votes[done * classes..][..count * classes], &progress)?;
+            backend.vote(&batch, &mut votes[done * votes_per_row..][..count * votes_per_row], &progress)?;
             done += count;
         }
         Ok(())

@@ -39,19 +39,23 @@ impl Predictions {
     }
 
     fn push_row(&mut self, votes: &[Vote], score: Score, class_sizes: &[u32]) {
-        let uses_priors = score == Score::Sum && !has_rules(votes);
-        let weight = |class: usize| {
-            if uses_priors { f64::from(class_sizes[class]) } else { ClassScore::new(votes[class], score).value }
-        };
-        let weights = (0..votes.len()).map(weight);
-        // Weights that are all 0 give probabilities of 0.
-        let total = weights.clone().sum::<f64>().max(f64::MIN_POSITIVE);
-
         self.classes.push(predicted_class(votes, score, class_sizes));
-        self.probabilities.extend(weights.map(|weight| weight / total));
+        self.probabilities.extend(probabilities(votes, score, class_sizes));
         self.points.extend(votes.iter().map(|vote| vote.points as f64 / FIXED_POINT_ONE));
         self.rules.extend(votes.iter().map(|vote| vote.rules));
     }
+}
+
+/// That of each class, for the `votes` of one row.
+pub(super) fn probabilities(votes: &[Vote], score: Score, class_sizes: &[u32]) -> impl Iterator<Item = f64> {
+    let uses_priors = score == Score::Sum && !has_rules(votes);
+    let weight = move |class: usize| {
+        if uses_priors { f64::from(class_sizes[class]) } else { ClassScore::new(votes[class], score).value }
+    };
+    let weights = (0..votes.len()).map(weight);
+    // Weights that are all 0 give probabilities of 0.
+    let total = weights.clone().sum::<f64>().max(f64::MIN_POSITIVE);
+    weights.map(move |weight| weight / total)
 }
 
 /// The class with the highest score, and of equals the lowest. With no rule it is the commonest class, and of equals

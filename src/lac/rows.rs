@@ -58,6 +58,11 @@ impl Rows {
         self.row(row).iter().map(|&item| self.item_name(item))
     }
 
+    /// The items of all rows, with an empty one after those of each.
+    pub(crate) fn all_items(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).flat_map(|row| self.items(row).chain([""]))
+    }
+
     /// The numbers of a row's items, ascending.
     pub(super) fn row(&self, row: usize) -> &[u32] {
         let start = if row == 0 { 0 } else { self.ends[row - 1] };
@@ -131,8 +136,10 @@ impl Rows {
     pub(super) fn select(&self, rows: impl Iterator<Item = usize>) -> Result<Self> {
         memory::expect(self.item_names().map(|name| COPIES_OF_A_NAME * name.len() + NAME_OVERHEAD_BYTES).sum())?;
         let mut selected = Self { names: self.names.clone(), numbers: self.numbers.clone(), ..Self::default() };
-        for row in rows {
-            selected.push_numbers(&mut memory::copied(self.row(row))?)?;
+        for row in rows.map(|row| self.row(row)) {
+            memory::reserve(&mut selected.items, row.len())?;
+            selected.items.extend_from_slice(row);
+            memory::extend(&mut selected.ends, [selected.items.len()])?;
         }
         Ok(selected)
     }

@@ -142,7 +142,7 @@ mod tests {
             for _ in 0..8 {
                 scope.spawn(|| {
                     let sums = FOUR.map(50, |outer| FOUR.map(outer, |inner| inner).iter().sum::<usize>());
-                    assert!(sums.into_iter().eq((0..50).map(|outer| (0..outer).sum())));
+                    assert!(sums.into_iter().eq((0..50).map(|outer| (0..outer).sum::<usize>())));
                 });
             }
         });

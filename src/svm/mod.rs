@@ -21,6 +21,7 @@
 //!    their kernel values with each query, and those sums become decision values, probabilities and labels. A linear
 //!    model is turned into `weights/` first.
 //!
+//! `pipeline/` turns a table into rows before step 1, and reports on a model's predictions.
 //! `kernel_matrix.rs` goes from step 2 straight to a back end, to give kernel values to a caller's own solver.
 //!
 //! # Example
@@ -50,6 +51,7 @@ mod model;
 mod multiclass;
 mod packing;
 mod params;
+mod pipeline;
 mod prediction;
 mod probability;
 mod problem;
@@ -65,6 +67,7 @@ pub use kernel_matrix::KernelMatrix;
 pub(crate) use model::support_vectors;
 pub use model::{Model, ModelParts};
 pub use params::{Bias, Loss, Multiclass, Params, Task};
+pub use pipeline::{Encoded, Pipeline, Scale, Tuning};
 #[doc(hidden)]
 pub use prediction::prediction_wants_gpu;
 pub use prediction::{Evaluator, Outputs};

@@ -5,6 +5,7 @@ use std::{ffi::CStr, sync::Arc};
 use super::{
     kernel::{Kernel, KernelKind},
     params::{Multiclass, Task},
+    pipeline::Preparation,
     probability::DENSITY_MARKS,
     rows::{Entry, Matrix, SparseRows, in_row},
 };
@@ -153,12 +154,14 @@ fn starts_with_serial_number(entries: &[Entry]) -> bool {
 #[derive(Clone, Debug)]
 pub struct Model {
     parts: Arc<ModelParts>,
+    /// How a table becomes its rows, if it was trained on one.
+    pub(super) preparation: Option<Arc<Preparation>>,
     load_warning: Option<&'static CStr>,
 }
 
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
-        self.parts == other.parts
+        self.parts == other.parts && self.preparation == other.preparation
     }
 }
 
@@ -172,7 +175,11 @@ impl Model {
     /// For parts that training has made.
     pub(super) fn unchecked(parts: ModelParts) -> Self {
         let kernel = parts.kernel.without_unused_fields();
-        Self { parts: Arc::new(ModelParts { kernel, ..parts }), load_warning: None }
+        Self { parts: Arc::new(ModelParts { kernel, ..parts }), preparation: None, load_warning: None }
+    }
+
+    pub(super) fn with_preparation(self, preparation: Option<Preparation>) -> Self {
+        Self { preparation: preparation.map(Arc::new), ..self }
     }
 
     pub(crate) fn with_load_warning(self, load_warning: Option<&'static CStr>) -> Self {

@@ -52,6 +52,34 @@ impl BinaryProblem {
     }
 }
 
+/// How strongly the decision values of one row speak for a class.
+#[derive(Clone, Copy, Default, bytemuck::Zeroable)]
+pub(super) struct Support {
+    /// As [`BinaryProblem::vote`] counts them.
+    pub votes: f64,
+    /// The sum of the decision values of its pairs, each with the sign that favours it.
+    margin: f64,
+}
+
+impl Support {
+    pub fn add(of_classes: &mut [Self], problem: BinaryProblem, decision: f64) {
+        match problem {
+            BinaryProblem::Pair { positive, negative } => {
+                of_classes[if decision > 0.0 { positive } else { negative }].votes += 1.0;
+                of_classes[positive].margin += decision;
+                of_classes[negative].margin -= decision;
+            }
+            BinaryProblem::AgainstRest { positive } => of_classes[positive].votes = decision,
+        }
+    }
+
+    /// What ranks rows for the AUC. As in scikit-learn, the margin adds less than a third of a vote.
+    pub fn score(self) -> f64 {
+        let squashed = if self.margin.is_finite() { self.margin / (self.margin.abs() + 1.0) } else { 0.0 };
+        self.votes + squashed / 3.0
+    }
+}
+
 /// The first class with the highest score.
 pub(super) fn best_class<T: Copy + PartialOrd>(class_scores: &[T]) -> usize {
     let mut best = 0;

@@ -4,6 +4,7 @@ A parameter that no rule here covers is a KeyError, so a new export cannot go un
 """
 
 import ctypes as c
+import functools
 import time
 from pathlib import Path
 
@@ -40,6 +41,9 @@ NUMBERS = {
     **dict.fromkeys("shrinking loss bias coef0 min_support distance half_life".split(), 0),
     **dict.fromkeys("probability coordinates_changed isCoordChanged restarts bias_scale".split(), 1),
     **dict.fromkeys("diffusion evaporation gamma nu epsilon tolerance min_conf weight cost".split(), 0.25),
+    **dict.fromkeys("separator decimal_mark header quotes skip_lines keep_rows skip_missing".split(), 0),
+    **dict.fromkeys("scale balanced holdout metric lower label_lower label_upper".split(), 0),
+    "upper": 1,
     "kmax": 4,
     "neighbours": 4,
     "kernel": 2,
@@ -58,23 +62,35 @@ ELEMENTS = {
     "indices": lambda at: at % DIM + 1,
     "is_center": lambda at: at == 0,
 }
-FILLED_BY_THE_LIBRARY = {"info", "file", "centres", "score"}
+FILLED_BY_THE_LIBRARY = {"info", "file", "centres", "score", "saved_params"}
 # The members, by their struct or its parameter, that must equal another number.
 SIZED_LIKE = {("kw_svm_row", "count"): "dim", ("start", "rows"): "k"}
 MAKERS = {
     "kw_blocks_manifest": "kw_blocks_sign_bytes",
     "kw_streamcluster_result": "kw_streamcluster_run",
     "kw_svm_model": "kw_svm_train",
+    "kw_lac": "kw_lac_create",
+    "kw_svm_data": "kw_svm_data_read",
 }
-TEXTS = {"pattern": ".*", "title": "title", "devices": "cpu"}
+# For the functions that take a table too, or name what came from one.
+MAKERS_FOR_TABLES = {"kw_svm_model": "kw_svm_train_table", "kw_lac": "kw_lac_from_table"}
+TEXTS = {"pattern": ".*", "title": "title", "devices": "cpu", "label": "class", "missing": "none"}
+TEXTS |= {"use_columns": "1-2", "ignored_columns": "spare", "text_columns": "kind", "number_columns": "size"}
 SAVED_BY = {
     "kw_blocks_load": "kw_blocks_save",
     "kw_cluster_load": "kw_cluster_save",
     "kw_cluster_merge": "kw_cluster_save",
+    "kw_lac_load": "kw_lac_save",
     "kw_svm_model_from_memory": "kw_svm_model_to_memory",
 }
 # The calls that bring a new handle into a state in which every function can be used.
 PREPARATIONS = {"kw_cluster": ["kw_cluster_push"], "kw_lac": ["kw_lac_add"]}
+
+
+@functools.cache
+def table_text(rows, classes):
+    lines = (f"{row * 7 % 1009},k{row % 3},s,c{row % classes}\n" for row in range(rows))
+    return ("size,kind,spare,class\n" + "".join(lines)).encode()
 
 
 def c_type(slot):
@@ -114,6 +130,8 @@ class Call:
         self.kept, self.handles, self.places = {}, [], []
         self.deadline = float("inf")
         self.bytes = self.saved(SAVED_BY[name]) if name in SAVED_BY else self.content
+        if name in ("kw_table_read", "kw_table_from_memory"):
+            self.bytes = table_text(self.numbers["rows"], self.numbers["class_count"])
         self.arguments = {}
         for slot in FUNCTIONS[name].parameters:
             self.arguments[slot.name] = given[slot.name] if slot.name in given else self.good(slot)
@@ -187,11 +205,17 @@ class Call:
         path.unlink(missing_ok=True)
         if self.name == "kw_svm_model_load":
             path.write_bytes(self.saved("kw_svm_model_to_memory"))
+        elif self.name == "kw_svm_scaling_load":
+            path.write_text("x\n0 1\n1 0 2\n")
+        elif self.name == "kw_table_read":
+            path.write_bytes(self.bytes)
         return self.text(path)
 
     def handle(self, kind):
         made_by = (name for name, function in FUNCTIONS.items() if (kind, 2) in [p[1:3] for p in function.parameters])
-        maker = type(self)(self.library, MAKERS.get(kind) or next(made_by))
+        takes_table = any(slot.base == "kw_table" for slot in FUNCTIONS[self.name].parameters)
+        makers = MAKERS | MAKERS_FOR_TABLES if takes_table or self.name.endswith("_names") else MAKERS
+        maker = type(self)(self.library, makers.get(kind) or next(made_by))
         if self.name == "kw_svm_model_weights":
             maker.output("params").kernel = KW_SVM_LINEAR
         handle = maker.succeed().output(list(maker.arguments)[-1])
@@ -204,7 +228,8 @@ class Call:
     def struct(self, slot):
         values = (LAYOUTS[slot.base] * ROWS)()
         is_output = not slot.constant and (
-            slot.name in FILLED_BY_THE_LIBRARY or self.name.endswith(("_rows", "model_vectors", "model_weights", "params_init"))
+            slot.name in FILLED_BY_THE_LIBRARY
+            or self.name.endswith(("_rows", "model_vectors", "model_weights", "params_init"))
         )
         for value in values if slot.name in ("p", "given") else [values[0]]:
             for member in STRUCTS[slot.base]:

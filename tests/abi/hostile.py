@@ -33,12 +33,14 @@ MAY_BE_NULL = """
     serial_t cpu_to_gpu_t gpu_to_cpu_t alloc_t kernel_t free_t
     params probabilities decisions values_f64 predictions heat_map_svg
     kw_svm_evaluator_predict.labels kw_svm_rows.offsets kw_svm_rows.labels kw_svm_row.indices
+    kw_table_read.options kw_table_from_memory.options label use_columns ignored_columns text_columns number_columns
+    missing kw_svm_train_table.steps kw_svm_tune_table.steps best_c best_gamma
 """.split()
 # Caps, flags and seeds, and what the good call overwrites or has no use for.
 TAKES_ANY_VALUE = """
     seed threads memory_limit cache_bytes max_iterations most most_passes min_count capacity half_life
     walls distinct shrinking probability shards kmax folds degree nu epsilon kw_point.assign kw_point.cost
-    solve_nqueen.n solve_nqueen_mcpu.n solve_nqueen_cuda.n solve_nqueen_cuda.steps
+    bias_scale balanced keep_rows solve_nqueen.n solve_nqueen_mcpu.n solve_nqueen_cuda.n solve_nqueen_cuda.steps
 """.split()
 SPOILT = {
     "int": [-1, -(2**31)],

@@ -151,12 +151,14 @@ SHAPES = {
     "long rows": shape(f"kw_svm|kw_lac|{CLUSTERING}", 24, 60_000, max_items=1, most=100_000, summary_size=8),
     "many classes": shape("kw_lac", 3000, 4, classes=3000),
     "many pairs": shape("kw_svm_(train|cross|grid|evaluator|model)", 1200, 4, classes=100),
-    "linear": shape("kw_svm_(train|cross|evaluator_predict$)", 100_000, 4, kernel=0),
-    "linear pairs": shape("kw_svm_(train|evaluator_(init|predict)$)", 240, 2000, classes=12, kernel=0),
-    "probabilities": shape("kw_svm_(train|cross|evaluator_predict)", 200_000, 2, probability=1),
-    "regression": shape("kw_svm_(train|cross)", 200_000, 2, task=3, probability=1),
-    "one class": shape("kw_svm_(train|cross)", 400_000, 2, task=2, nu=0.001, probability=1),
-    "many vectors": shape("kw_svm_(evaluator|model)", 300_000, 2, task=2, nu=1, kernel=0, probability=0),
+    "linear": shape("kw_svm_(train$|cross|evaluator_predict$)", 100_000, 4, kernel=0),
+    "linear pairs": shape("kw_svm_(train$|evaluator_(init|predict)$)", 240, 2000, classes=12, kernel=0),
+    "probabilities": shape("kw_svm_(train$|cross|evaluator_predict)", 200_000, 2, probability=1),
+    "regression": shape("kw_svm_(train$|cross)", 200_000, 2, task=3, probability=1),
+    "one class": shape("kw_svm_(train$|cross)", 400_000, 2, task=2, nu=0.001, probability=1),
+    "many vectors": shape(
+        "kw_svm_(evaluator|model_(?!report|encode|.*names))", 300_000, 2, task=2, nu=1, kernel=0, probability=0
+    ),
     "many centres": shape(CLUSTERING, 20_000, 16, k=200, k_max=220, kmin=100, kmax=200),
 }
 

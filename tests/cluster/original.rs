@@ -103,7 +103,7 @@ fn inputs_that_hang_the_original_end(on: Backend) {
     // Fewer distinct points than kmin.
     assert_eq!(weights(&[0.0; 300], 10, 20), [100.0; 3]);
     assert_eq!(weights(&[1.0, 2.0].repeat(50), 10, 20), [50.0; 2]);
-    assert_eq!(weights(&[], 10, 20), []);
+    assert!(weights(&[], 10, 20).is_empty());
 
     // A kmin of 1 gives the original no candidates.
     let ramp: Vec<f32> = (0..250).map(|row| row as f32).collect();

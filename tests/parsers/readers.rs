@@ -5,17 +5,21 @@ use std::{io::Write, ops::ControlFlow, path::Path};
 use kernwerk::{
     Device, ErrorKind, Result, Run,
     blocks::Manifest,
-    cluster::Clusterer,
-    io::{
-        Source, npy,
-        points::{FirstRow, PointReader},
+    cluster::{
+        Clusterer,
+        io::points::{PointOptions, PointReader},
     },
-    lac::io::{Sets, TableOptions},
+    io::{Source, npy},
+    lac::{
+        Classifier,
+        io::lines::{self, Labels},
+    },
     nqueens::Count,
     svm::{
         self, Data, Evaluator, Matrix, Model, Params,
         io::{Interval, Scaling},
     },
+    table::{Table, TableOptions},
 };
 use sha2::{Digest, Sha512};
 
@@ -57,9 +61,19 @@ fn lac(bytes: &[u8]) -> Result<()> {
         Some(position) => (&bytes[..position], &bytes[position + 1..]),
         None => (bytes, bytes),
     };
-    let open = |bytes| in_file(bytes, Source::open);
-    let sets = Sets::read(open(training)?, open(tests)?, &TableOptions::default())?;
-    assert_eq!(sets.training.rows.len(), sets.training.classes.iter().flatten().count());
+    let mut source = in_file(training, Source::open)?;
+    if lines::is_format_of(&mut source)? {
+        Classifier::from_labelled(lines::read(source, Labels::Required)?)?;
+        lines::read(in_file(tests, Source::open)?, Labels::Optional)?;
+        return Ok(());
+    }
+
+    let options = TableOptions::default();
+    let (classifier, _) = Classifier::from_table(&Table::from_source(source, &options, &run())?, false, &run())?;
+    let test_options = classifier.table_options(&options).expect("it was made from a table");
+    let tests = Table::from_bytes(tests, &test_options, &run())?;
+    let binned = classifier.bin(&tests, &run())?;
+    assert_eq!(binned.rows.len(), binned.classes.len());
     Ok(())
 }
 
@@ -79,10 +93,10 @@ fn points(bytes: &[u8]) -> Result<()> {
     let _ = npy::read_grid(&mut &*bytes);
 
     let source = in_file(bytes, Source::open)?;
-    let mut reader = PointReader::open(source, None, FirstRow::Guess)?;
+    let mut reader = PointReader::open(source, &PointOptions::default())?;
     let mut values = Vec::new();
     while let rows @ 1.. = reader.read(&mut values, BATCH_ROWS)? {
-        assert_eq!(values.len(), rows * reader.dim);
+        assert_eq!(values.len(), rows * reader.dim());
     }
     Ok(())
 }

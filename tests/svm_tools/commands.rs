@@ -168,7 +168,6 @@ fn bad_flags_are_named() {
         ("-h 2", 2, "expected 0 or 1"),
         ("-v 1", 2, "-v <FOLDS>"),
         ("-m 0", 2, "above 0"),
-        ("-w1.5 2", 2, "whole number"),
         ("--log2c 1,5,-1", 2, "STEP must lead"),
         ("-x 1", 2, "-x"),
         ("-c -1", 1, "C "),
@@ -176,6 +175,10 @@ fn bad_flags_are_named() {
     ] {
         assert_contains(&folder.stderr(&format!("svm-train {flags} rows"), code), message);
     }
+
+    // What may name a class depends on the file's format.
+    folder.put("data", clouds(10, &[1, 2]));
+    assert_contains(&folder.stderr("svm-train -w1.5 2 data", 2), "whole number");
     assert_contains(&folder.stdout("svm-train --help"), "-w-1 0.2");
 }
 

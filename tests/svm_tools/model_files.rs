@@ -107,7 +107,11 @@ fn a_model_cut_anywhere_is_refused_or_warned_of() {
 
 fn a_damaged_header_is_named_with_its_line() {
     for (sound, damaged, message) in [
-        ("svm_type c_svc", "kernwerk_model 2", "line 1: this release reads version 1 of the model format, not '2'"),
+        (
+            "svm_type c_svc",
+            "kernwerk_model 3",
+            "line 1: this release reads versions 1 and 2 of the model format, not '3'",
+        ),
         ("svm_type c_svc", "+1 1:0.5", "line 1: '+1' does not belong in the header"),
         ("polynomial", "cubic", "line 2: unknown kernel_type 'cubic'"),
         ("degree 2", "degree -2", "line 3: the degree is negative"),

@@ -75,7 +75,11 @@ internal static class SvmTests
         parameters.Bias = SvmBias.Regularised;
         parameters.BiasScale = 2;
         parameters.Tolerance = 1e-8;
-        using var model = Svm.Train(SvmRows.Dense(new double[] { 0, 2, 0, 0 }, 2).WithLabels(1, -1), parameters, on.Run);
+        using var model = Svm.Train(
+            SvmRows.Dense(new double[] { 0, 2, 0, 0 }, 2).WithLabels(1, -1),
+            parameters,
+            on.Run
+        );
         SvmRow weights = model.GetWeights()[0];
         Assert.Equal((1, 2), (weights.Count, weights.Feature(0)));
         Assert.Near(68.0 / 89, weights.Value(0), 1e-6);

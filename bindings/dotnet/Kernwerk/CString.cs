@@ -16,6 +16,28 @@ internal static unsafe class CString
         return Encoding.UTF8.GetString(text, length);
     }
 
+    internal delegate void ListGetter(byte** text, nuint* length);
+
+    /// <summary>Decodes texts that each end with a NUL.</summary>
+    internal static string[] DecodeList(byte* texts, nuint length) =>
+        length == 0 ? [] : Encoding.UTF8.GetString(texts, checked((int)length) - 1).Split('\0');
+
+    /// <summary>Decodes and frees the list that <paramref name="get"/> gives.</summary>
+    internal static string[] TakeList(ListGetter get)
+    {
+        byte* texts = null;
+        nuint length;
+        try
+        {
+            get(&texts, &length);
+            return DecodeList(texts, length);
+        }
+        finally
+        {
+            Native.kw_free(texts);
+        }
+    }
+
     /// <summary>A NUL inside the text would cut it short, so it is refused.</summary>
     internal static byte[] Encode(string text, string name)
     {

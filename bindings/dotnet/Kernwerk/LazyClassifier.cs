@@ -116,6 +116,85 @@ public sealed unsafe class LazyClassifier : IDisposable
         Native.Check(Native.kw_lac_create(out handle));
     }
 
+    private LazyClassifier(LacHandle handle, RunOptions? run)
+    {
+        this.handle = handle;
+        this.run = run;
+        classCount = (nuint)ClassNames().Length;
+    }
+
+    /// <summary>
+    /// Makes a classifier with the table's rows, whose numbers it cuts into bins. The class is the label column, or else the
+    /// last. With <paramref name="skipMissing"/>, a missing value gives no item.
+    /// </summary>
+    public static LazyClassifier FromTable(Table table, bool skipMissing = false, RunOptions? run = null)
+    {
+        using var call = new NativeRun(run);
+        call.Finish(Native.kw_lac_from_table(Table.HandleOf(table), skipMissing, call.Pointer, out var handle));
+        return new LazyClassifier(handle, run);
+    }
+
+    /// <summary>Makes a classifier from the bytes of <see cref="Save"/>, and gives the parameters that they hold.</summary>
+    public static LazyClassifier Load(byte[] bytes, out LacParams parameters, RunOptions? run = null)
+    {
+        using var pins = new Pins();
+        var saved = new kw_lac_params { size = (nuint)sizeof(kw_lac_params) };
+        byte* start = pins.Hold(Argument.NotNull(bytes, nameof(bytes)));
+        Native.Check(Native.kw_lac_load(start, (nuint)bytes.Length, &saved, out var handle));
+
+        parameters = new LacParams
+        {
+            MaxItems = (int)saved.max_items,
+            MinCount = (int)saved.min_count,
+            Score = (LacScore)saved.score,
+            MinSupport = saved.min_support,
+            MinConf = saved.min_conf,
+        };
+        return new LazyClassifier(handle, run);
+    }
+
+    /// <summary>The bytes of a file with the training rows, the bins, the classes' names and the parameters.</summary>
+    public byte[] Save(LacParams parameters)
+    {
+        kw_lac_params nativeParams = Argument.NotNull(parameters, nameof(parameters)).ToNative();
+        byte* bytes;
+        nuint length;
+        Native.Check(Native.kw_lac_save(handle, &nativeParams, &bytes, &length));
+        return NativeArray.CopyAndFree(bytes, length);
+    }
+
+    /// <summary>The name of each class. One that came with none has its number.</summary>
+    public string[] ClassNames() =>
+        CString.TakeList((text, length) => Native.Check(Native.kw_lac_class_names(handle, text, length)));
+
+    /// <summary>Turns a table's rows into the items of a classifier that was made from a table.</summary>
+    public IReadOnlyList<string[]> Bin(Table table)
+    {
+        using var call = new NativeRun(run);
+        TableHandle source = Table.HandleOf(table);
+        string[] items = CString.TakeList(
+            (text, length) => call.Finish(Native.kw_lac_bin(handle, source, call.Pointer, text, length))
+        );
+
+        var rows = new List<string[]>();
+        for (int start = 0; start < items.Length; start += rows.Last().Length + 1)
+        {
+            // An empty item ends each row.
+            int end = Array.IndexOf(items, "", start);
+            rows.Add([.. new ArraySegment<string>(items, start, end - start)]);
+        }
+        return rows;
+    }
+
+    /// <summary>Judges such a classifier's predictions for the rows of the table that have a class.</summary>
+    public ModelReport Report(Table table, LacParams parameters)
+    {
+        using var call = new NativeRun(run);
+        kw_lac_params nativeParams = Argument.NotNull(parameters, nameof(parameters)).ToNative();
+        call.Finish(Native.kw_lac_report(handle, Table.HandleOf(table), &nativeParams, call.Pointer, out var report));
+        return new ModelReport(report);
+    }
+
     /// <summary>Adds training rows, each with a class from 0.</summary>
     public void Add(IEnumerable<IEnumerable<string>> rows, int[] classes)
     {

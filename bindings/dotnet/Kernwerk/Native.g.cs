@@ -62,6 +62,42 @@ namespace Kernwerk
         /// </summary>
         internal const int KW_LAC_SUM = 1;
         /// <summary>
+        ///  Metric: the share of rows that got their class.
+        /// </summary>
+        internal const int KW_METRIC_ACCURACY = 0;
+        /// <summary>
+        ///  Metric: the mean recall of the classes that occur.
+        /// </summary>
+        internal const int KW_METRIC_BALANCED_ACCURACY = 1;
+        /// <summary>
+        ///  Metric: the mean precision of the classes.
+        /// </summary>
+        internal const int KW_METRIC_PRECISION = 2;
+        /// <summary>
+        ///  Metric: their mean recall.
+        /// </summary>
+        internal const int KW_METRIC_RECALL = 3;
+        /// <summary>
+        ///  Metric: their mean F1.
+        /// </summary>
+        internal const int KW_METRIC_F1 = 4;
+        /// <summary>
+        ///  Metric: the mean area under the ROC curve of each class against the rest.
+        /// </summary>
+        internal const int KW_METRIC_AUC = 5;
+        /// <summary>
+        ///  Metric: the root of the mean squared error.
+        /// </summary>
+        internal const int KW_METRIC_RMSE = 6;
+        /// <summary>
+        ///  Metric: the mean absolute error.
+        /// </summary>
+        internal const int KW_METRIC_MAE = 7;
+        /// <summary>
+        ///  Metric: the share of the variance that the predictions explain.
+        /// </summary>
+        internal const int KW_METRIC_R2 = 8;
+        /// <summary>
         ///  Changes only if a program built against an earlier header would stop working.
         /// </summary>
         internal const uint KW_ABI_VERSION = 1;
@@ -145,6 +181,34 @@ namespace Kernwerk
         ///  Bias: it is 0, as by default in LIBLINEAR.
         /// </summary>
         internal const int KW_SVM_BIAS_ABSENT = 2;
+        /// <summary>
+        ///  Scale: KW_SVM_SCALE_STANDARD, or KW_SVM_SCALE_RANGE for a chi-square kernel.
+        /// </summary>
+        internal const int KW_SVM_SCALE_DEFAULT = 0;
+        /// <summary>
+        ///  Scale: to the mean 0 and the standard deviation 1.
+        /// </summary>
+        internal const int KW_SVM_SCALE_STANDARD = 1;
+        /// <summary>
+        ///  Scale: to run from 0 to 1.
+        /// </summary>
+        internal const int KW_SVM_SCALE_RANGE = 2;
+        /// <summary>
+        ///  Scale: not at all.
+        /// </summary>
+        internal const int KW_SVM_SCALE_NONE = 3;
+        /// <summary>
+        ///  An answer about a table: the library is to guess it.
+        /// </summary>
+        internal const int KW_GUESS = 0;
+        /// <summary>
+        ///  An answer about a table.
+        /// </summary>
+        internal const int KW_YES = 1;
+        /// <summary>
+        ///  An answer about a table.
+        /// </summary>
+        internal const int KW_NO = 2;
 
 
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -539,6 +603,44 @@ namespace Kernwerk
         internal static extern void kw_lac_free(kw_lac* classifier);
 
         /// <summary>
+        ///  Gives the bytes, for kw_free, of a file with the training rows, the bins, the classes' names and `params`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_lac_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_lac_save(LacHandle classifier, kw_lac_params* @params, byte** bytes, nuint* length);
+
+        /// <summary>
+        ///  Makes a classifier from those bytes. `saved_params`, whose size the caller has set, takes its parameters.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_lac_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_lac_load(byte* bytes, nuint length, kw_lac_params* saved_params, out LacHandle classifier);
+
+        /// <summary>
+        ///  Makes a classifier with the rows of `table`, whose numbers it cuts into bins. The class is the table's label column,
+        ///  or else its last. With `skip_missing`, a missing value gives no item.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_lac_from_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_lac_from_table(TableHandle table, [MarshalAs(UnmanagedType.U1)] bool skip_missing, kw_run* run, out LacHandle classifier);
+
+        /// <summary>
+        ///  Turns the rows of `table` into the items of a classifier from kw_lac_from_table. It gives them as a list like that of
+        ///  kw_table_names, with an empty text after those of each row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_lac_bin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_lac_bin(LacHandle classifier, TableHandle table, kw_run* run, byte** text, nuint* length);
+
+        /// <summary>
+        ///  Judges the predictions of a classifier from kw_lac_from_table for the rows of `table` that have a class.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_lac_report", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_lac_report(LacHandle classifier, TableHandle table, kw_lac_params* @params, kw_run* run, out ReportHandle report);
+
+        /// <summary>
+        ///  Gives the name of each class, as a list like that of kw_table_names. A class that came with none has its number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_lac_class_names", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_lac_class_names(LacHandle classifier, byte** text, nuint* length);
+
+        /// <summary>
         ///  Releases text or bytes that a function has returned for the caller to own.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -556,6 +658,18 @@ namespace Kernwerk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_nqueens_list", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern kw_status kw_nqueens_list(uint n, kw_square* given, nuint given_count, kw_run* run, kw_nqueens_list_visit_delegate visit, void* user, ulong* visited);
+
+        /// <summary>
+        ///  Describes a report.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_report_describe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_report_describe(ReportHandle report, kw_report_info* info);
+
+        /// <summary>
+        ///  Releases a report.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_report_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void kw_report_free(kw_report* report);
 
         /// <summary>
         ///  The KW_ABI_VERSION that the library was built with.
@@ -781,22 +895,96 @@ namespace Kernwerk
         internal static extern kw_status kw_svm_params_init(kw_svm_params* @params);
 
         /// <summary>
+        ///  Trains a model that learns the label column of `table` from its other columns, and keeps the steps. `steps` may be
+        ///  NULL. Classes get the labels from 0, in the order of their names. The default gamma is 1 / (the features times the
+        ///  variance of their values).
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_train_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_train_table(TableHandle table, kw_svm_steps* steps, kw_svm_params* @params, kw_run* run, out SvmModelHandle model);
+
+        /// <summary>
+        ///  Judges each point of `grid` by a KW_METRIC, on rows that neither the steps nor the model were fitted to: the grid's
+        ///  folds if `holdout` is 0, and otherwise that share of the rows. With two empty axes it is a plain validation.
+        ///
+        ///  `best_c` and `best_gamma` are NULL or take the best point, with 0 for the default gamma. `report` takes its report.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_tune_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_tune_table(TableHandle table, kw_svm_steps* steps, kw_svm_params* @params, kw_svm_grid* grid, double holdout, int metric, kw_run* run, double* best_c, double* best_gamma, out ReportHandle report);
+
+        /// <summary>
+        ///  Finds the columns of a model from kw_svm_train_table in `table`, and prepares them as in training, for an evaluator.
+        ///  The rows have labels if the table has their column, and NaN for one that is missing. kw_svm_last_warnings then counts
+        ///  the categories that training did not see.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_model_encode", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_model_encode(SvmModelHandle model, TableHandle table, kw_run* run, out SvmDataHandle data);
+
+        /// <summary>
+        ///  Judges the predictions of a model from kw_svm_train_table for the rows of `table` that have a label.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_model_report", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_model_report(SvmModelHandle model, TableHandle table, kw_run* run, out ReportHandle report);
+
+        /// <summary>
+        ///  Gives the name of each label from 0, as a list like that of kw_table_names. Only a classifier for tables has any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_model_class_names", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_model_class_names(SvmModelHandle model, byte** text, nuint* length);
+
+        /// <summary>
+        ///  Gives the name of each feature from 1, such as "age" or "city=Bern", likewise. Only a model for tables has any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_model_feature_names", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_model_feature_names(SvmModelHandle model, byte** text, nuint* length);
+
+        /// <summary>
         ///  Reads a data file in LIBSVM's format, on all of the run's threads.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_svm_data_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern kw_status kw_svm_data_read(byte* path, kw_run* run, out SvmDataHandle data);
 
         /// <summary>
-        ///  Points `rows`, whose size the caller has set, at the file's sparse f64 rows and labels. They live as long as `data`.
+        ///  Points `rows`, whose size the caller has set, at the sparse f64 rows and labels. They live as long as `data`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_svm_data_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern kw_status kw_svm_data_rows(SvmDataHandle data, kw_svm_rows* rows);
 
         /// <summary>
-        ///  Releases the rows of a data file.
+        ///  Releases rows that the library owns.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_svm_data_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void kw_svm_data_free(kw_svm_data* data);
+
+        /// <summary>
+        ///  Finds the scaling that stretches each feature of `rows` from `lower` to `upper`. It also stretches their labels,
+        ///  unless the two limits for those are equal.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_scaling_fit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_scaling_fit(kw_svm_rows* rows, double lower, double upper, double label_lower, double label_upper, out SvmScalingHandle scaling);
+
+        /// <summary>
+        ///  Gives a scaled copy of `rows`. A feature that had one value, or none, in the fitted rows is dropped.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_scaling_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_scaling_apply(SvmScalingHandle scaling, kw_svm_rows* rows, out SvmDataHandle data);
+
+        /// <summary>
+        ///  Reads a range file of svm-scale.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_scaling_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_scaling_load(byte* path, out SvmScalingHandle scaling);
+
+        /// <summary>
+        ///  Writes a range file, whole or not at all.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_scaling_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_scaling_save(SvmScalingHandle scaling, byte* path);
+
+        /// <summary>
+        ///  Releases a scaling.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_scaling_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void kw_svm_scaling_free(kw_svm_scaling* scaling);
 
         /// <summary>
         ///  Trains a model on `rows` and their labels.
@@ -822,11 +1010,47 @@ namespace Kernwerk
         internal static extern kw_status kw_svm_grid_search(kw_svm_rows* rows, kw_svm_params* @params, kw_svm_grid* grid, kw_run* run, double* scores, nuint* best, byte** heat_map_svg);
 
         /// <summary>
-        ///  The warnings of this thread's last successful training, cross-validation or grid search, one on each line, or "".
-        ///  Valid until the thread starts another.
+        ///  The warnings of this thread's last successful training, cross-validation, search or encoding, one on each line, or
+        ///  "". Those for a table start with notes on how its columns were used. Valid until the thread starts another.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_svm_last_warnings", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern byte* kw_svm_last_warnings();
+
+        /// <summary>
+        ///  Reads a table from CSV or its kin, ARFF or .npy, which may be packed with gzip. `options` may be NULL.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_table_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_table_read(byte* path, kw_table_options* options, kw_run* run, out TableHandle table);
+
+        /// <summary>
+        ///  Reads the `length` bytes of such a file from memory.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_table_from_memory", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_table_from_memory(byte* text, nuint length, kw_table_options* options, kw_run* run, out TableHandle table);
+
+        /// <summary>
+        ///  Gives the number of rows below the header.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_table_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_table_size(TableHandle table, nuint* count);
+
+        /// <summary>
+        ///  Gives the names of the columns as a list of texts: `length` bytes, for kw_free, in which a NUL ends each text.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_table_names", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_table_names(TableHandle table, byte** text, nuint* length);
+
+        /// <summary>
+        ///  Gives what was guessed, for the user to check, as a list like that of kw_table_names.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_table_notes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_table_notes(TableHandle table, byte** text, nuint* length);
+
+        /// <summary>
+        ///  Releases a table. What was made from it goes on working.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_table_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void kw_table_free(kw_table* table);
 
 
     }
@@ -1232,6 +1456,78 @@ namespace Kernwerk
         ///  NULL, or devices that share the work in place of the run's, such as "cuda:0,cuda:1,cpu".
         /// </summary>
         public byte* devices;
+    }
+
+    /// <summary>
+    ///  How well predictions match the truth. It never changes.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct kw_report
+    {
+    }
+
+    /// <summary>
+    ///  A report's contents. The arrays live as long as the report.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct kw_report_info
+    {
+        /// <summary>
+        ///  sizeof(kw_report_info), set by the caller.
+        /// </summary>
+        public nuint size;
+        /// <summary>
+        ///  The number of rows that were judged.
+        /// </summary>
+        public nuint rows;
+        /// <summary>
+        ///  The length of `values`.
+        /// </summary>
+        public nuint value_count;
+        /// <summary>
+        ///  The value of each KW_METRIC, or NaN if it does not apply or is not defined for these rows.
+        /// </summary>
+        public double* values;
+        /// <summary>
+        ///  The number of classes that some row has or got; 0 for a regression.
+        /// </summary>
+        public nuint class_count;
+        /// <summary>
+        ///  Their names, each ended by a NUL.
+        /// </summary>
+        public byte* class_names;
+        /// <summary>
+        ///  The bytes of those names, with their NULs.
+        /// </summary>
+        public nuint class_names_length;
+        /// <summary>
+        ///  Each class's precision.
+        /// </summary>
+        public double* precision;
+        /// <summary>
+        ///  Each class's recall.
+        /// </summary>
+        public double* recall;
+        /// <summary>
+        ///  Each class's F1.
+        /// </summary>
+        public double* f1;
+        /// <summary>
+        ///  Each class's AUC, or NaN.
+        /// </summary>
+        public double* auc;
+        /// <summary>
+        ///  For each class, how many of its rows got each class.
+        /// </summary>
+        public ulong* confusion;
+        /// <summary>
+        ///  The report as the command line prints it.
+        /// </summary>
+        public byte* text;
+        /// <summary>
+        ///  The report as JSON.
+        /// </summary>
+        public byte* json;
     }
 
     /// <summary>
@@ -1667,6 +1963,27 @@ namespace Kernwerk
     }
 
     /// <summary>
+    ///  The steps between a table and a model. Categories get a feature each, and a missing number gets its column's mean.
+    ///  Zero is the default of every field but `size`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct kw_svm_steps
+    {
+        /// <summary>
+        ///  sizeof(kw_svm_steps).
+        /// </summary>
+        public nuint size;
+        /// <summary>
+        ///  How numbers are scaled: KW_SVM_SCALE_DEFAULT or another.
+        /// </summary>
+        public int scale;
+        /// <summary>
+        ///  1 weights each class by the inverse of its size.
+        /// </summary>
+        public int balanced;
+    }
+
+    /// <summary>
     ///  Rows of features, dense or sparse (CSR), in f32 or f64. Zero the fields that do not apply.
     ///
     ///  Models number features as LIBSVM's files do: dense column j is feature j + 1.
@@ -1750,10 +2067,18 @@ namespace Kernwerk
     }
 
     /// <summary>
-    ///  The rows and labels of a data file.
+    ///  Rows and labels that the library owns: those of a data file, of a table, or scaled ones.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct kw_svm_data
+    {
+    }
+
+    /// <summary>
+    ///  The range of each feature, and what it is stretched over, as in LIBSVM's svm-scale. It never changes.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct kw_svm_scaling
     {
     }
 
@@ -1819,6 +2144,77 @@ namespace Kernwerk
         ///  The heading of the heat map, or NULL.
         /// </summary>
         public byte* title;
+    }
+
+    /// <summary>
+    ///  How to read a table. What is zero or NULL is guessed.
+    ///
+    ///  A column goes by its name, or by its number from 1. A list of columns has commas between them, and may have ranges
+    ///  such as 2-5.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct kw_table_options
+    {
+        /// <summary>
+        ///  sizeof(kw_table_options).
+        /// </summary>
+        public nuint size;
+        /// <summary>
+        ///  The column to learn: the class, or the number of a regression.
+        /// </summary>
+        public byte* label;
+        /// <summary>
+        ///  The list of the only columns to use as features.
+        /// </summary>
+        public byte* use_columns;
+        /// <summary>
+        ///  The list of the columns to leave out.
+        /// </summary>
+        public byte* ignored_columns;
+        /// <summary>
+        ///  The list of the columns that hold categories, even where those look like numbers.
+        /// </summary>
+        public byte* text_columns;
+        /// <summary>
+        ///  The list of the columns that must hold numbers.
+        /// </summary>
+        public byte* number_columns;
+        /// <summary>
+        ///  One more way to write that a value is missing.
+        /// </summary>
+        public byte* missing;
+        /// <summary>
+        ///  The character that separates the fields. A blank stands for any run of blanks and tabs.
+        /// </summary>
+        public int separator;
+        /// <summary>
+        ///  The decimal mark, '.' or ','.
+        /// </summary>
+        public int decimal_mark;
+        /// <summary>
+        ///  Whether the first row names the columns: KW_GUESS, KW_YES or KW_NO.
+        /// </summary>
+        public int header;
+        /// <summary>
+        ///  Whether double quotes enclose fields: KW_GUESS, KW_YES or KW_NO.
+        /// </summary>
+        public int quotes;
+        /// <summary>
+        ///  The number of lines above the table.
+        /// </summary>
+        public nuint skip_lines;
+        /// <summary>
+        ///  1 keeps the rows that look like a comment, a title, a total or a footnote.
+        /// </summary>
+        public ulong keep_rows;
+    }
+
+    /// <summary>
+    ///  Rows with named columns. It never changes.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct kw_table
+    {
     }
 
 
@@ -1894,6 +2290,11 @@ namespace Kernwerk
         protected override void Free() => Native.kw_lac_free((kw_lac*)handle);
     }
 
+    internal sealed unsafe partial class ReportHandle : KernwerkHandle
+    {
+        protected override void Free() => Native.kw_report_free((kw_report*)handle);
+    }
+
     internal sealed unsafe partial class StreamclusterResultHandle : KernwerkHandle
     {
         protected override void Free() => Native.kw_streamcluster_result_free((kw_streamcluster_result*)handle);
@@ -1922,5 +2323,15 @@ namespace Kernwerk
     internal sealed unsafe partial class SvmDataHandle : KernwerkHandle
     {
         protected override void Free() => Native.kw_svm_data_free((kw_svm_data*)handle);
+    }
+
+    internal sealed unsafe partial class SvmScalingHandle : KernwerkHandle
+    {
+        protected override void Free() => Native.kw_svm_scaling_free((kw_svm_scaling*)handle);
+    }
+
+    internal sealed unsafe partial class TableHandle : KernwerkHandle
+    {
+        protected override void Free() => Native.kw_table_free((kw_table*)handle);
     }
 }

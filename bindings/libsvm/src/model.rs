@@ -46,6 +46,9 @@ fn c_array<T>(values: impl ExactSizeIterator<Item = T>) -> Result<*mut T> {
 /// A new `svm_model`. `training` is `None` for a model that was loaded.
 pub fn export(model: &Model, training: Option<TrainingInput<'_>>) -> Result<*mut svm_model> {
     let parts = model.parts();
+    if model.is_for_tables() {
+        return Err(invalid("svm.h cannot hold the columns of a model that was trained on a table"));
+    }
     if parts.multiclass != Multiclass::OneAgainstOne {
         return Err(invalid("svm.h cannot hold a one-against-the-rest model"));
     }

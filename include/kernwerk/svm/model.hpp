@@ -92,7 +92,8 @@ public:
         return rows(view);
     }
 
-    /// For the linear kernel, a sparse row for each decision function. Its value is the dot product with that, less rho.
+    /// For the linear kernel, a sparse row for each decision function. Its value is the dot product with that, less
+    /// rho.
     rows weights() const {
         auto view = detail::sized<kw_svm_rows>();
         detail::check(kw_svm_model_weights(get(), nullptr, &view));

@@ -146,25 +146,33 @@ private:
     std::shared_ptr<const void> arrays_;
 };
 
-/// The rows and labels of a data file in LIBSVM's format. Its arrays live as long as any rows made from it.
+/// Rows and labels that the library owns, such as a data file's. Its arrays live as long as any rows made from it.
 class data : public rows {
 public:
-    /// Reads the file on all of the run's threads.
+    /// Takes over a C handle.
+    explicit data(kw_svm_data* handle) : data(owner(handle)) {}
+
+    /// Reads a file in LIBSVM's format on all of the run's threads.
     static data read(const std::string& path, const run_options& run = {}) {
         detail::call call(run);
         kw_svm_data* handle = nullptr;
         const kw_status status = kw_svm_data_read(path.c_str(), call.run(), &handle);
         owner owned(handle);
         call.finish(status);
-        auto view = detail::sized<kw_svm_rows>();
-        detail::check(kw_svm_data_rows(handle, &view));
-        return data(view, std::move(owned));
+        return data(std::move(owned));
     }
 
 private:
     using owner = detail::owner<kw_svm_data, kw_svm_data_free>;
 
-    data(const kw_svm_rows& view, owner handle) : rows(view, std::move(handle)) {}
+    explicit data(owner&& handle) : data(view_of(handle.get()), std::move(handle)) {}
+    data(const kw_svm_rows& view, owner&& handle) : rows(view, std::move(handle)) {}
+
+    static kw_svm_rows view_of(const kw_svm_data* handle) {
+        auto view = detail::sized<kw_svm_rows>();
+        detail::check(kw_svm_data_rows(handle, &view));
+        return view;
+    }
 };
 
 } // namespace kernwerk::svm

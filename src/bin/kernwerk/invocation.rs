@@ -76,6 +76,14 @@ impl Invocation<'_> {
         self.bar.clear();
         let _ = writeln!(io::stderr(), "{message}");
     }
+
+    pub fn notes(&self, messages: impl IntoIterator<Item = impl Display>) {
+        messages.into_iter().for_each(|message| self.note(message));
+    }
+
+    pub fn warn(&self, warnings: impl IntoIterator<Item = impl Display>) {
+        warnings.into_iter().for_each(|warning| self.note(format_args!("WARNING: {warning}")));
+    }
 }
 
 /// Runs `command`, which names these `files`, and writes the statistics if it succeeds.

@@ -9,10 +9,12 @@ mod invocation;
 mod lac;
 mod nqueens;
 mod progress_bar;
+mod report;
 mod stats;
 mod streamcluster;
 mod svm;
 mod sync;
+mod table;
 
 use std::{fmt::Display, io::Write, path::PathBuf, process::ExitCode};
 
@@ -67,11 +69,13 @@ enum Command {
     /// Find k-means centres for the points of a file or a pipe
     Cluster(Box<cluster::fit::Arguments>),
     /// Give each point its nearest centres, from a file of centres
-    ClusterAssign(cluster::assign::Arguments),
+    ClusterAssign(Box<cluster::assign::Arguments>),
     /// Let a grid of values diffuse and evaporate
     Field(field::Arguments),
     /// Classify rows by the rules that their own values form in the training rows
-    Lac(lac::Arguments),
+    Lac(Box<lac::train::Arguments>),
+    /// Classify rows by a classifier that `lac --save` has written
+    LacPredict(Box<lac::predict::Arguments>),
     /// Sign a folder, compare files by their blocks, or fetch what has changed
     #[command(subcommand)]
     Sync(sync::Command),
@@ -79,10 +83,12 @@ enum Command {
     Nqueens(nqueens::Arguments),
     /// Run PARSEC's and Rodinia's streamcluster, with the same arguments and output
     Streamcluster(streamcluster::Arguments),
-    /// Train, cross-validate or grid-search a support vector machine, with LIBSVM's flags
+    /// Train, cross-validate or grid-search a support vector machine on a table or a data file, with LIBSVM's flags
     SvmTrain(Box<svm::train::Arguments>),
-    /// Apply an SVM model to a data file, with LIBSVM's flags
-    SvmPredict(svm::predict::Arguments),
+    /// Apply an SVM model to a table or a data file, with LIBSVM's flags
+    SvmPredict(Box<svm::predict::Arguments>),
+    /// Describe an SVM model: its task, kernel, classes, columns and largest weights
+    SvmInfo(svm::info::Arguments),
     /// Scale the features of a data file, with LIBSVM's flags
     SvmScale(svm::scale::Arguments),
 }
@@ -95,11 +101,13 @@ impl Command {
             Self::ClusterAssign(arguments) => arguments.files(),
             Self::Field(arguments) => arguments.files(),
             Self::Lac(arguments) => arguments.files(),
+            Self::LacPredict(arguments) => arguments.files(),
             Self::Sync(command) => command.files(),
             Self::Nqueens(arguments) => arguments.files(),
             Self::Streamcluster(arguments) => arguments.files(),
             Self::SvmTrain(arguments) => arguments.files(),
             Self::SvmPredict(arguments) => arguments.files(),
+            Self::SvmInfo(arguments) => arguments.files(),
             Self::SvmScale(arguments) => arguments.files(),
         }
     }
@@ -117,12 +125,14 @@ impl Command {
             Self::Cluster(arguments) => cluster::fit::execute(&arguments, invocation),
             Self::ClusterAssign(arguments) => cluster::assign::execute(&arguments, invocation),
             Self::Field(arguments) => field::execute(&arguments, invocation),
-            Self::Lac(arguments) => lac::execute(&arguments, invocation),
+            Self::Lac(arguments) => lac::train::execute(&arguments, invocation),
+            Self::LacPredict(arguments) => lac::predict::execute(&arguments, invocation),
             Self::Sync(command) => sync::execute(&command, invocation),
             Self::Nqueens(arguments) => nqueens::execute(&arguments, invocation),
             Self::Streamcluster(arguments) => streamcluster::execute(&arguments, invocation),
             Self::SvmTrain(arguments) => svm::train::execute(&arguments, invocation),
             Self::SvmPredict(arguments) => svm::predict::execute(&arguments, invocation),
+            Self::SvmInfo(arguments) => svm::info::execute(&arguments, invocation),
             Self::SvmScale(arguments) => svm::scale::execute(&arguments, invocation),
         }
     }

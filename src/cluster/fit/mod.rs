@@ -11,7 +11,7 @@ use super::{
     kmeans::{self, Partition, Plan, Random, Solution, Start},
     points::Points,
     progress::{Tracked, core_seconds, track},
-    range::merge_to_best_k,
+    range::{BestK, Scores, merge_to_best_k},
     rows::{Dataset, Rows},
     validation::check_weights,
 };
@@ -73,12 +73,13 @@ pub fn fit(rows: Rows<'_>, weights: Option<&[f64]>, options: &FitOptions<'_>, ru
     let work = searches * plan.work();
 
     let mut placed = Placed::<dyn KmeansBackend>::new(run, run.repays_gpu(core_seconds(work)))?;
-    let Solution { partition, iterations } = placed.perform(run, |backend, _| {
+    let (Solution { partition, iterations }, scores) = placed.perform(run, |backend, _| {
         track(run.workers()?, work, |done| run.report(done), |tracked| search(backend, data, options, &plan, tracked))
     })?;
     run.report(1.0)?;
 
-    let clustering = Clustering::of_totals(partition.centres, &partition.clusters, options.distance);
+    let mut clustering = Clustering::of_totals(partition.centres, &partition.clusters, options.distance);
+    clustering.scores = scores;
     Ok(Fit { clustering, labels: partition.labels, iterations })
 }
 
@@ -101,23 +102,24 @@ fn search(
     options: &FitOptions<'_>,
     plan: &Plan<'_>,
     tracked: Tracked<'_>,
-) -> Result<Solution> {
+) -> Result<(Solution, Scores)> {
     let mut random = Random::at(options.seed, 0);
     let solution = kmeans::solve(backend, data, plan, &mut random, tracked)?;
     let found_k = solution.partition.clusters.len();
     if found_k <= options.k_min {
-        return Ok(solution);
+        return Ok((solution, Vec::new()));
     }
 
     let dim = data.rows.dim();
     let clusters = make_cells(found_k, dim, |label| Some(cell_of(&solution.partition, label, dim)), tracked.workers)?;
-    let clusters = merge_to_best_k(clusters, options.k_min, data.len() as u64, tracked.workers)?;
+    let BestK { clusters, scores } = merge_to_best_k(clusters, options.k_min, data.len() as u64, tracked.workers)?;
     if clusters.len() == found_k {
-        return Ok(solution);
+        return Ok((solution, scores));
     }
     drop(solution);
     let centres = centres_of(clusters.len(), |index| &clusters[index], options.distance, tracked.workers)?;
-    kmeans::solve(backend, data, &plan_for(data, options, clusters.len(), Start::Warm(&centres)), &mut random, tracked)
+    let plan = plan_for(data, options, clusters.len(), Start::Warm(&centres));
+    Ok((kmeans::solve(backend, data, &plan, &mut random, tracked)?, scores))
 }
 
 /// A cluster as a cell, with its centre for its mean.

@@ -7,12 +7,13 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::points::{PointOptions, PointReader, spool_failed};
 use crate::{
     Error, ErrorKind, Result, Run,
     cluster::rows::Rows,
     io::{
         Source,
-        points::{FirstRow, MatrixFile, PointReader, Precision},
+        matrix_file::{MatrixFile, Precision},
     },
     runtime::usable_memory_bytes,
 };
@@ -53,17 +54,16 @@ impl KeptPoints {
 pub struct PointInput<'a> {
     name: String,
     is_regular_file: bool,
-    reader: PointReader,
+    pub reader: PointReader,
     observer: ReadObserver<'a>,
 }
 
 impl<'a> PointInput<'a> {
-    /// `dim` and `first_row` are as for [`PointReader::open`].
-    pub fn open(path: &Path, dim: Option<usize>, first_row: FirstRow, observer: ReadObserver<'a>) -> Result<Self> {
+    pub fn open(path: &Path, options: &PointOptions, observer: ReadObserver<'a>) -> Result<Self> {
         let source = Source::open(path)?;
         let name = source.name().to_owned();
         let is_regular_file = source.regular_file().is_some();
-        let reader = timed(observer, || PointReader::open(source, dim, first_row)).map_err(|error| error.at(&name))?;
+        let reader = timed(observer, || PointReader::open(source, options))?;
         Ok(Self { name, is_regular_file, reader, observer })
     }
 
@@ -73,12 +73,7 @@ impl<'a> PointInput<'a> {
     }
 
     pub fn dim(&self) -> usize {
-        self.reader.dim
-    }
-
-    /// What was guessed about its format, for the user to check.
-    pub fn notes(&self) -> &[String] {
-        &self.reader.notes
+        self.reader.dim()
     }
 
     pub fn is_regular_file(&self) -> bool {
@@ -151,7 +146,7 @@ impl<'a> PointInput<'a> {
     /// Reads and visits one batch. Returns whether it was full, so that another may follow.
     fn read_batch(&mut self, batch: &mut Vec<f32>, visit: Visitor<'_>) -> Result<bool> {
         let max_rows = (VALUES_PER_BATCH / self.dim()).max(1);
-        let rows = timed(self.observer, || self.reader.read(batch, max_rows)).map_err(|error| self.named(error))?;
+        let rows = timed(self.observer, || self.reader.read(batch, max_rows))?;
         visit(Rows::new(batch, self.dim())?).map_err(|error| self.named(error))?;
         Ok(rows >= max_rows)
     }
@@ -183,8 +178,4 @@ fn timed<T>(observer: ReadObserver<'_>, step: impl FnOnce() -> T) -> T {
     let result = step();
     observer(start.elapsed());
     result
-}
-
-fn spool_failed(cause: std::io::Error) -> Error {
-    Error::io("keep the points in", &std::env::temp_dir(), &cause)
 }

@@ -1,15 +1,12 @@
 //! What the commands do with a whole file or pipe.
 
-use std::{fs, ops::RangeInclusive, path::Path};
-
 use super::input::{KeptPoints, PointInput};
 use crate::{
-    Error, Result, Run,
+    Result, Run,
     cluster::{
         Clusterer, Clustering, Distance, Fit, FitOptions, Neighbours, Options, Rows, fit, nearest,
         progress::{core_seconds, search_work},
     },
-    error::{ensure, error},
 };
 
 /// A fit keeps some 20 bytes for each row. A file with more rows than this is summarised and refined instead.
@@ -129,71 +126,7 @@ pub fn assign_input(
     })
 }
 
-/// Reads all of `input` as centres, and checks them under `distance`.
-pub fn read_centres(input: &mut PointInput<'_>, distance: Distance, run: &Run<'_>) -> Result<KeptPoints> {
-    let centres = input.keep(run)?;
-    let rows = centres.rows()?;
-    if rows.is_empty() {
-        return Err(error!(InvalidData, "there are no centres").at(input.name()));
-    }
-    rows.under(distance).check(run.polled()?).map_err(|error| input.named(error))?;
-    Ok(centres)
-}
-
-/// The flags that say what a stream is to find. A saved summary has its own.
-pub struct StreamFlags {
-    pub k: Option<RangeInclusive<usize>>,
-    pub seed: Option<u64>,
-    pub distance: Option<Distance>,
-    pub half_life: Option<u64>,
-}
-
-impl StreamFlags {
-    /// `defaults` with the flags that were given.
-    pub fn applied_to(&self, defaults: Options) -> Options {
-        let k = self.k.clone().unwrap_or(defaults.k_min..=defaults.k_max);
-        Options {
-            k_min: *k.start(),
-            k_max: *k.end(),
-            seed: self.seed.unwrap_or(defaults.seed),
-            distance: self.distance.unwrap_or(defaults.distance),
-            half_life: self.half_life.unwrap_or(defaults.half_life),
-            ..defaults
-        }
-    }
-
-    /// The clusterer that was saved at `path`, with which the flags must agree.
-    pub fn resume(&self, path: &Path, run: &Run<'_>) -> Result<Clusterer> {
-        let clusterer = Clusterer::load(&read_summary(path)?, run).map_err(|error| error.at(path.display()))?;
-        let saved @ Options { k_min, k_max, seed, distance, half_life, .. } = *clusterer.options();
-        ensure!(
-            self.applied_to(saved) == saved,
-            InvalidArgument,
-            "{} has k {k_min}..{k_max}, seed {seed}, the {distance} distance and the half-life {half_life}: \
-             leave out the flags that differ, or use --merge for other options",
-            path.display()
-        );
-        Ok(clusterer)
-    }
-
-    /// An empty clusterer with the options of the summary at `path`, as far as the flags do not change them.
-    pub fn start_like(&self, path: &Path, run: &Run<'_>) -> Result<Clusterer> {
-        let saved = super::summary::decode(&read_summary(path)?).map_err(|error| error.at(path.display()))?.options;
-        let options = self.applied_to(saved);
-        // Its size was chosen for its own k.
-        Clusterer::new(&if options.k_max == saved.k_max { options } else { options.summary_size(0) }, run)
-    }
-}
-
-pub fn merge_file(clusterer: &mut Clusterer, path: &Path, run: &Run<'_>) -> Result<()> {
-    clusterer.merge(&read_summary(path)?, run).map_err(|error| error.at(path.display()))
-}
-
 /// The least number of centres that `clusterer` was asked for.
 pub fn k_min_of(clusterer: &Clusterer) -> usize {
     clusterer.options().k_min
-}
-
-fn read_summary(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|cause| Error::io("read", path, &cause))
 }

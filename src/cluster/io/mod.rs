@@ -1,9 +1,12 @@
 //! The files of k-means and of streamcluster.
 
+pub mod centres;
 pub mod input;
 pub mod jobs;
 pub mod output;
-mod projection;
-pub mod scatter;
+pub mod plot;
+pub mod points;
+pub mod profile;
+pub mod saved;
 mod streamcluster;
 pub(super) mod summary;

@@ -15,7 +15,7 @@ use crate::{
         lists::Lists,
         points::Points,
         progress::Tracked,
-        range::merge_to_best_k,
+        range::{BestK, merge_to_best_k},
     },
     runtime::Polled,
 };
@@ -57,15 +57,18 @@ impl Clusters {
         let groups = unions(summary, &summary.groups(), summary.group_count(), workers)?;
         let mut clusters = solve(options.k_max, &groups)?;
         let found_k = clusters.len();
+        let mut scores = Vec::new();
         if found_k > options.k_min {
-            clusters = merge_to_best_k(clusters, options.k_min, summary.rows, workers)?;
+            BestK { clusters, scores } = merge_to_best_k(clusters, options.k_min, summary.rows, workers)?;
             if clusters.len() < found_k {
                 clusters = solve(clusters.len(), &clusters)?;
             }
         }
 
         clusters.sort_by_key(|cluster| cluster.representative_row);
-        Self::new(clusters, options, workers)
+        let mut found = Self::new(clusters, options, workers)?;
+        found.clustering.scores = scores;
+        Ok(found)
     }
 }
 

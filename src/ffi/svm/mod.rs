@@ -4,5 +4,7 @@ mod evaluator;
 mod kernel;
 mod model;
 mod params;
+mod pipeline;
 mod rows;
+mod scaling;
 mod training;

@@ -71,8 +71,8 @@ unsafe impl Growable for kw_svm_row {
     const FIRST_SIZE: usize = arguments::end_of!(values_f64);
 }
 
-/// The rows and labels of a data file.
-pub struct kw_svm_data(Data);
+/// Rows and labels that the library owns: those of a data file, of a table, or scaled ones.
+pub struct kw_svm_data(pub(super) Data);
 
 fn index_base(base: usize) -> Result<IndexBase> {
     match base {
@@ -199,7 +199,7 @@ pub unsafe extern "C" fn kw_svm_data_read(
     })
 }
 
-/// Points `rows`, whose size the caller has set, at the file's sparse f64 rows and labels. They live as long as `data`.
+/// Points `rows`, whose size the caller has set, at the sparse f64 rows and labels. They live as long as `data`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_svm_data_rows(data: *const kw_svm_data, rows: *mut kw_svm_rows) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
@@ -211,7 +211,7 @@ pub unsafe extern "C" fn kw_svm_data_rows(data: *const kw_svm_data, rows: *mut k
     })
 }
 
-/// Releases the rows of a data file.
+/// Releases rows that the library owns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_svm_data_free(data: *mut kw_svm_data) {
     // SAFETY: the header's rules for handles hold.

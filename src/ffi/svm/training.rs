@@ -19,7 +19,7 @@ use crate::{
     runtime::memory,
     svm::{
         self, Params, Problem,
-        io::{expect_heat_map, grid_score, heat_map},
+        io::{expect_heat_map, heat_map},
     },
 };
 
@@ -73,7 +73,7 @@ thread_local! {
     static WARNINGS: TextSlot = const { TextSlot::new(None) };
 }
 
-fn set_warnings(warnings: &[String]) {
+pub(super) fn set_warnings(warnings: &[String]) {
     set_text(&WARNINGS, Some(&warnings.join("\n")));
 }
 
@@ -184,7 +184,7 @@ pub unsafe extern "C" fn kw_svm_grid_search(
 
             set_warnings(&search.warnings);
             for (score, point) in scores.iter_mut().zip(&search.points) {
-                *score = grid_score(point, params.task);
+                *score = point.value;
             }
             best.write(search.best);
             if let Some(heat_map_svg) = heat_map_svg {
@@ -196,8 +196,8 @@ pub unsafe extern "C" fn kw_svm_grid_search(
     })
 }
 
-/// The warnings of this thread's last successful training, cross-validation or grid search, one on each line, or "".
-/// Valid until the thread starts another.
+/// The warnings of this thread's last successful training, cross-validation, search or encoding, one on each line, or
+/// "". Those for a table start with notes on how its columns were used. Valid until the thread starts another.
 #[unsafe(no_mangle)]
 pub extern "C" fn kw_svm_last_warnings() -> *const c_char {
     text_of(&WARNINGS)

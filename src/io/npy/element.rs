@@ -1,4 +1,4 @@
-//! The types of number that a `.npy` file may hold, and their conversion to `f32`.
+//! The types of number that a `.npy` file may hold, and their conversion to `f32` or `f64`.
 
 use npyz::{Endianness, TypeChar, TypeStr};
 
@@ -58,29 +58,51 @@ impl ElementType {
     }
 
     /// Fills `values` from `bytes`, which hold as many elements.
-    pub fn convert(&self, bytes: &[u8], values: &mut [f32]) {
+    pub fn convert<T: Float>(&self, bytes: &[u8], values: &mut [T]) {
         match self.number {
-            Number::F16 => self.convert_each(bytes, values, |bytes| half::f16::from_le_bytes(bytes).to_f32()),
-            Number::F32 => self.convert_each(bytes, values, f32::from_le_bytes),
-            Number::F64 => self.convert_each(bytes, values, |bytes| f64::from_le_bytes(bytes) as f32),
+            Number::F16 => self.convert_each(bytes, values, |bytes| half::f16::from_le_bytes(bytes).to_f64()),
+            Number::F32 => self.convert_each(bytes, values, |bytes| f32::from_le_bytes(bytes).into()),
+            Number::F64 => self.convert_each(bytes, values, f64::from_le_bytes),
             Number::I8 => self.convert_each(bytes, values, |bytes| i8::from_le_bytes(bytes).into()),
             Number::I16 => self.convert_each(bytes, values, |bytes| i16::from_le_bytes(bytes).into()),
-            Number::I32 => self.convert_each(bytes, values, |bytes| i32::from_le_bytes(bytes) as f32),
-            Number::I64 => self.convert_each(bytes, values, |bytes| i64::from_le_bytes(bytes) as f32),
+            Number::I32 => self.convert_each(bytes, values, |bytes| i32::from_le_bytes(bytes).into()),
+            Number::I64 => self.convert_each(bytes, values, |bytes| i64::from_le_bytes(bytes) as f64),
             Number::U8 => self.convert_each(bytes, values, |bytes| u8::from_le_bytes(bytes).into()),
             Number::U16 => self.convert_each(bytes, values, |bytes| u16::from_le_bytes(bytes).into()),
-            Number::U32 => self.convert_each(bytes, values, |bytes| u32::from_le_bytes(bytes) as f32),
-            Number::U64 => self.convert_each(bytes, values, |bytes| u64::from_le_bytes(bytes) as f32),
+            Number::U32 => self.convert_each(bytes, values, |bytes| u32::from_le_bytes(bytes).into()),
+            Number::U64 => self.convert_each(bytes, values, |bytes| u64::from_le_bytes(bytes) as f64),
         }
     }
 
-    fn convert_each<const N: usize>(&self, bytes: &[u8], values: &mut [f32], from_le_bytes: impl Fn([u8; N]) -> f32) {
+    fn convert_each<T: Float, const N: usize>(
+        &self,
+        bytes: &[u8],
+        values: &mut [T],
+        from_le_bytes: impl Fn([u8; N]) -> f64,
+    ) {
         let (elements, _) = bytes.as_chunks::<N>();
         for (value, mut element) in values.iter_mut().zip(elements.iter().copied()) {
             if self.byte_order == Endianness::Big {
                 element.reverse();
             }
-            *value = from_le_bytes(element);
+            *value = T::nearest(from_le_bytes(element));
         }
+    }
+}
+
+/// What the numbers of a file can be read as.
+pub trait Float: bytemuck::Pod {
+    fn nearest(value: f64) -> Self;
+}
+
+impl Float for f32 {
+    fn nearest(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Float for f64 {
+    fn nearest(value: f64) -> Self {
+        value
     }
 }

@@ -1,14 +1,17 @@
-//! NumPy's `.npy` files of real numbers, read as `f32`.
+//! NumPy's `.npy` files of real numbers, read as `f32` or `f64`.
 //!
 //! The `npyz` crate parses and writes the headers (`header.rs`). The values are moved in bulk, and converted if they
-//! are not the machine's own `f32` (`element.rs`).
+//! are not the machine's own `f32` (`element.rs`). `rows.rs` reads an array a batch of rows at a time.
 
 mod element;
 mod header;
+mod rows;
 
 use std::io::{self, Read, Write};
 
+pub use element::Float;
 pub use header::{Header, MAGIC};
+pub(crate) use rows::ArrayRows;
 
 use super::{raw, unreadable};
 use crate::{
@@ -28,7 +31,7 @@ fn read_exact(source: &mut dyn Read, target: &mut [u8]) -> Result<()> {
 
 impl Header {
     /// Replaces `values` by the next `count`. Memory grows with what arrives, not with what the header claims.
-    pub fn read_growing(&self, source: &mut dyn Read, values: &mut Vec<f32>, count: usize) -> Result<()> {
+    pub fn read_growing<T: Float>(&self, source: &mut dyn Read, values: &mut Vec<T>, count: usize) -> Result<()> {
         values.truncate(count);
         let mut filled = 0;
         while filled < count {
@@ -41,8 +44,8 @@ impl Header {
     }
 
     /// Fills `values` with the next ones in the file.
-    pub fn read_values(&self, source: &mut dyn Read, values: &mut [f32]) -> Result<()> {
-        if self.element.is_native_f32() {
+    pub fn read_values<T: Float>(&self, source: &mut dyn Read, values: &mut [T]) -> Result<()> {
+        if self.element.is_native_f32() && size_of::<T>() == size_of::<f32>() {
             return read_exact(source, bytemuck::cast_slice_mut(values));
         }
         let mut buffer = vec![0; BLOCK_VALUES.min(values.len()) * self.value_bytes()];

@@ -7,6 +7,8 @@ mod kernel;
 mod kernel_matrix;
 mod model;
 mod params;
+mod pipeline;
 mod row;
 mod rows;
+mod scaling;
 mod training;

@@ -18,7 +18,7 @@ use crate::{
     runtime::memory,
     svm::{
         self, GridResult, Matrix, Problem, Task, Trained, Validation,
-        io::{expect_heat_map, grid_score, heat_map, training_report},
+        io::{expect_heat_map, heat_map, training_report},
     },
 };
 
@@ -144,7 +144,7 @@ fn new_grid_result<'local>(
 ) -> Result<JObject<'local>> {
     let cs = new_array(env, &memory::collect(grid.points.iter().map(|point| point.c))?)?;
     let gammas = new_array(env, &memory::collect(grid.points.iter().map(|point| point.gamma))?)?;
-    let scores = new_array(env, &memory::collect(grid.points.iter().map(|point| grid_score(point, task)))?)?;
+    let scores = new_array(env, &memory::collect(grid.points.iter().map(|point| point.value))?)?;
     expect_heat_map(grid, title)?;
     let svg = new_string(env, &heat_map(grid, task, title))?;
     let warnings = new_joined_string(env, &grid.warnings, "\n")?;

@@ -78,12 +78,6 @@ impl ListIndex {
     }
 }
 
-/// Visits all prefixes of a batch, without an index.
-pub(in crate::lac) fn mine_on_this_thread(batch: &Batch, visit: &mut Visit) -> Result<()> {
-    let everything = Projection { training: &batch.training.all_tids()?, tests: &batch.tests.all_tids()? };
-    ListMiner::default().mine(batch, Vec::new(), everything, Depth::Recursive, visit)
-}
-
 /// A thread's working memory. It must not be used again after an error, which may leave supports behind.
 #[derive(Default)]
 pub(super) struct ListMiner {

@@ -1,10 +1,11 @@
 //! The CPU back end: a depth-first search of the prefixes that prunes by support, as in Eclat.
 //!
 //! The threads share out the tree by the first item of a prefix. `list_miner` or `bitset_miner` walks a branch and
-//! counts the `extensions` of each prefix. `voter` adds their rules to the thread's own votes.
+//! counts the `extensions` of each prefix. `voter` adds their rules to the thread's own votes, as does `graded` for tuning.
 
 mod bitset_miner;
 mod extensions;
+mod graded;
 mod list_miner;
 mod popcount;
 mod voter;
@@ -17,7 +18,7 @@ use std::sync::{
 use bitset_miner::BitsetIndex;
 use extensions::Visit;
 pub(super) use extensions::{Extensions, Strength};
-pub(super) use list_miner::mine_on_this_thread;
+pub(super) use graded::GradedBackend;
 use list_miner::{ListIndex, ListMiner};
 use voter::Voter;
 
@@ -66,23 +67,47 @@ impl Backend for CpuBackend {
     }
 
     fn vote(&self, batch: &Batch, votes: &mut [Vote], progress: Progress) -> Result<()> {
+        let count = votes.len();
+        let add = |voter: &mut Voter, extensions: &Extensions| {
+            voter.add(batch, extensions);
+            Ok(())
+        };
+        for voter in self.mine(batch, progress, || Voter::new(batch, count), add)? {
+            voter.add_totals_to(votes);
+        }
+        Ok(())
+    }
+}
+
+impl CpuBackend {
+    /// Has `add` count the extensions of each prefix into its thread's own tally. Returns the tallies.
+    pub fn mine<T: Send>(
+        &self,
+        batch: &Batch,
+        progress: Progress,
+        new_tally: impl Fn() -> Result<T> + Sync,
+        add: impl Fn(&mut T, &Extensions) -> Result<()> + Sync,
+    ) -> Result<Vec<T>> {
         let index = Index::new(batch)?;
         let task_count = Branch::count(batch);
         let tasks_done = AtomicUsize::new(0);
         let fraction_done = || tasks_done.load(Relaxed) as f64 / task_count as f64;
         let watch = Watch::new(progress);
         // One prefix may take a pass over all training entries and all votes.
-        let entries_per_prefix = batch.training.entries.len() + votes.len() + 1;
+        let entries_per_prefix = batch.training.entries.len() + batch.tests.len() * batch.classes + 1;
         let prefixes_per_report = (ENTRIES_PER_REPORT / entries_per_prefix).clamp(1, MAX_PREFIXES_PER_REPORT) as u32;
-        let idle_workspaces = Mutex::new(Vec::<Workspace>::new());
+        let idle_workspaces = Mutex::new(Vec::<Workspace<T>>::new());
 
         let mine_branch = |task: usize| {
-            let mut workspace = lock(&idle_workspaces).pop().unwrap_or_default();
-            let Workspace { miner, voter } = &mut workspace;
-            voter.resize(batch, votes.len())?;
+            let idle = lock(&idle_workspaces).pop();
+            let mut workspace = match idle {
+                Some(workspace) => workspace,
+                None => Workspace { miner: ListMiner::default(), tally: new_tally()? },
+            };
+            let Workspace { miner, tally } = &mut workspace;
             let mut prefixes = 0u32;
             index.mine(batch, Branch::of_task(batch, task), miner, &mut |extensions| {
-                voter.add(batch, extensions);
+                add(tally, extensions)?;
                 prefixes = prefixes.wrapping_add(1);
                 if prefixes.is_multiple_of(prefixes_per_report) { watch.report(fraction_done()) } else { Ok(()) }
             })?;
@@ -92,18 +117,14 @@ impl Backend for CpuBackend {
         };
         watch.map(self.workers, task_count, mine_branch, fraction_done)?;
 
-        for workspace in lock(&idle_workspaces).iter() {
-            workspace.voter.add_totals_to(votes);
-        }
-        Ok(())
+        Ok(lock(&idle_workspaces).drain(..).map(|workspace| workspace.tally).collect())
     }
 }
 
 /// What a thread needs for a task. It passes from one task to the next, unless a task fails.
-#[derive(Default)]
-struct Workspace {
+struct Workspace<T> {
     miner: ListMiner,
-    voter: Voter,
+    tally: T,
 }
 
 /// The part of the prefix tree that one task takes.

@@ -29,7 +29,6 @@ fn pair_shift(batch: &Batch) -> u32 {
 }
 
 /// A thread's sums.
-#[derive(Default)]
 pub(super) struct Voter {
     /// The rules of the current prefix.
     rules: Vec<RulePair>,
@@ -40,10 +39,11 @@ pub(super) struct Voter {
 impl Voter {
     pub const BYTES_PER_ENTRY: usize = size_of::<RulePair>() / LANES;
 
-    /// Sizes the tables for `batch`. The votes so far are kept.
-    pub fn resize(&mut self, batch: &Batch, vote_count: usize) -> Result<()> {
-        memory::resize(&mut self.rules, (batch.entry_count() >> pair_shift(batch)) as usize)?;
-        memory::resize(&mut self.votes, vote_count)
+    pub fn new(batch: &Batch, vote_count: usize) -> Result<Self> {
+        Ok(Self {
+            rules: memory::zeroed((batch.entry_count() >> pair_shift(batch)) as usize)?,
+            votes: memory::zeroed(vote_count)?,
+        })
     }
 
     pub fn add(&mut self, batch: &Batch, extensions: &Extensions) {
@@ -73,7 +73,7 @@ impl Voter {
 
 /// Rounds to the nearest, as the kernel does.
 #[inline(always)]
-fn to_fixed_point(confidence: f64) -> i64 {
+pub(super) fn to_fixed_point(confidence: f64) -> i64 {
     (confidence * FIXED_POINT_ONE + 0.5) as i64
 }
 

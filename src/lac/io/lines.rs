@@ -4,30 +4,33 @@
 //! 17 CLASS=1 sky=sun wind=calm
 //! ```
 
-use super::{Labelled, Sets, TextFile, known_class};
-use crate::{Result, error::ensure, io::text, lac::Rows, runtime::memory};
+use crate::{
+    Result,
+    error::ensure,
+    io::{Source, text},
+    lac::{Labelled, Rows, labelled::known_class},
+    runtime::memory,
+};
 
 const CLASS_KEY: &str = "CLASS=";
 /// The format is told from this much of a file.
 const SAMPLE_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Labels {
+pub enum Labels {
     Required,
     Optional,
 }
 
-pub(super) fn is_format_of(text: &[u8]) -> bool {
-    let sample = text::to_string(&text[..text.len().min(SAMPLE_BYTES)]);
-    sample.split_whitespace().any(|token| token.starts_with(CLASS_KEY))
+pub fn is_format_of(source: &mut Source) -> Result<bool> {
+    let mut sample = Vec::new();
+    // The sample may end within a character. A damaged file is refused when it is read.
+    let _ = std::io::Read::read_to_end(&mut text::Decoder::new(source.peek(SAMPLE_BYTES)?), &mut sample);
+    Ok(text::to_string(&sample).split_whitespace().any(|token| token.starts_with(CLASS_KEY)))
 }
 
-pub(super) fn read(training: &TextFile, tests: &TextFile) -> Result<Sets> {
-    Ok(Sets {
-        training: read_rows(&training.text, Labels::Required).map_err(|error| error.at(&training.name))?,
-        tests: read_rows(&tests.text, Labels::Optional).map_err(|error| error.at(&tests.name))?,
-        notes: Vec::new(),
-    })
+pub fn read(mut source: Source, labels: Labels) -> Result<Labelled> {
+    read_rows(&source.read_text()?, labels).map_err(|error| error.at(source.name()))
 }
 
 fn read_rows(text: &[u8], labels: Labels) -> Result<Labelled> {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use crate::{
     Error, Result,
     error::{ensure, error},
-    svm::{GridPoint, Params, Task},
+    svm::{Params, Task},
 };
 
 /// Maximum number of steps along one axis.
@@ -57,11 +57,14 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Adds grid.py's default axis for each parameter that has none and that the task and the kernel use.
-    pub fn add_default_axes(&mut self, params: &Params) {
+    /// Adds grid.py's default axis for each parameter that has none and that the task and the kernel use. That of C suits
+    /// labels of about 1, and moves with their `label_scale`.
+    pub fn add_default_axes(&mut self, params: &Params, label_scale: f64) {
         let uses_c = !matches!(params.task, Task::NuSvc | Task::OneClass);
         if uses_c {
-            self.c.get_or_insert(PowersOfTwo::DEFAULT_C);
+            let PowersOfTwo { from, to, step } = PowersOfTwo::DEFAULT_C;
+            let shift = label_scale.log2().round();
+            self.c.get_or_insert(PowersOfTwo { from: from + shift, to: to + shift, step });
         }
         if params.kernel.uses_gamma() {
             self.gamma.get_or_insert(PowersOfTwo::DEFAULT_GAMMA);
@@ -75,9 +78,4 @@ impl Grid {
     pub fn gamma_values(&self) -> Vec<f64> {
         self.gamma.map(PowersOfTwo::values).unwrap_or_default()
     }
-}
-
-/// What a search for `task` judges a point by: its mean squared error, or its accuracy from 0 to 1.
-pub fn grid_score(point: &GridPoint, task: Task) -> f64 {
-    if task.is_regression() { point.score.mean_squared_error } else { point.score.accuracy() }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Write};
 
-use super::{grid::grid_score, number::General};
+use super::number::General;
 use crate::{
     Result,
     io::svg::{escape, shorten},
+    report::Metric,
     runtime::memory,
     svm::{GridPoint, GridResult, Task},
 };
@@ -85,8 +86,9 @@ struct HeatMap<'a> {
 
 impl<'a> HeatMap<'a> {
     fn new(grid: &'a GridResult, task: Task) -> Self {
-        let mut ranking = distinct(grid, |point| grid_score(point, task));
-        if task.is_regression() {
+        let mut ranking = distinct(grid, |point| point.value);
+        ranking.retain(|value| !value.is_nan());
+        if grid.metric.map_or(task.is_regression(), Metric::is_error) {
             ranking.reverse();
         }
         let cs = distinct(grid, |point| point.c);
@@ -107,7 +109,8 @@ impl<'a> HeatMap<'a> {
     }
 
     fn score_name(&self) -> &'static str {
-        if self.task.is_regression() { "mean squared error" } else { "accuracy" }
+        let without_metric = if self.task.is_regression() { "mean squared error" } else { "accuracy" };
+        self.grid.metric.map_or(without_metric, Metric::name)
     }
 
     fn score_text(&self, score: f64) -> String {
@@ -129,7 +132,7 @@ impl<'a> HeatMap<'a> {
     fn write_cells(&self, out: &mut dyn Write) -> fmt::Result {
         for point in &self.grid.points {
             let (x, y) = self.corner(point);
-            let score = grid_score(point, self.task);
+            let score = point.value;
             let shade = self.shade(score);
             writeln!(
                 out,
@@ -164,7 +167,7 @@ impl<'a> HeatMap<'a> {
             out,
             r#"<text x="{PADDING}" y="50">Best (framed): {} {} at C = {}, gamma = {}</text>"#,
             self.score_name(),
-            self.score_text(grid_score(best, self.task)),
+            self.score_text(best.value),
             General::short(best.c),
             General::short(best.gamma)
         )

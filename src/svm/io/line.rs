@@ -177,9 +177,21 @@ fn bad_leading_number(text: &[u8], start: usize, noun: &str) -> String {
     let is_an_entry = word.split_once(':').is_some_and(|(index, _)| index.parse::<u64>().is_ok());
     if is_an_entry {
         format!("a {noun} is missing before '{word}'")
+    } else if has_several_labels(&text[start..]) {
+        format!(
+            "'{word}' looks like the labels of a multi-label file, for which each label needs a model of its own; if it is one number, write decimals with a point"
+        )
     } else {
         format!("the {noun} '{word}' {}", why_not_a_number(&word))
     }
+}
+
+/// Whether a line starts with whole numbers between commas, and goes on with an entry.
+fn has_several_labels(line: &[u8]) -> bool {
+    let (labels, rest) = line.split_at(word_end(line, 0));
+    let is_list =
+        labels.contains(&b',') && labels.iter().all(|byte| byte.is_ascii_digit() || matches!(byte, b',' | b'-'));
+    is_list && matches!(skip_blanks(rest, 0), Next::Word(start) if take_entry(rest, start).is_some())
 }
 
 #[cold]

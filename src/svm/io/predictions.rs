@@ -1,24 +1,31 @@
-//! The predictions for a data file, and the files of `svm-predict` that hold them.
+//! The predictions for a data file or a table, and how good they are. `prediction_files.rs` writes them.
 
-use super::{data::Data, number::General, output::write_lines};
+use std::ops::Range;
+
+use super::{data::Data, number::General};
 use crate::{
     Result, Run,
-    error::error,
-    io::AtomicFile,
-    svm::{Evaluator, Model, Outputs, Score, Task},
+    error::{ensure, error},
+    report::{Outcomes, Report},
+    runtime::memory,
+    svm::{Evaluator, IndexBase, Matrix, Model, Outputs, Score, SparseRows, Task, multiclass::Support},
 };
 
+/// The decision values that are held at a time for the sake of a report.
+const MAX_PASSING_DECISIONS: usize = 1 << 24;
+
 /// What to compute besides the labels.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct WantedOutputs {
     pub decision_values: bool,
     pub probabilities: bool,
+    pub report: bool,
 }
 
 /// The same number of values for each row. An output that is not wanted has a width of 0.
-struct Columns {
-    values: Vec<f64>,
-    width: usize,
+pub(super) struct Columns {
+    pub values: Vec<f64>,
+    pub width: usize,
 }
 
 impl Columns {
@@ -29,42 +36,88 @@ impl Columns {
         }
     }
 
-    fn as_output(&mut self) -> Option<&mut [f64]> {
-        if self.width > 0 { Some(&mut self.values) } else { None }
+    fn as_output(&mut self, rows: Range<usize>) -> Option<&mut [f64]> {
+        (self.width > 0).then(|| &mut self.values[rows.start * self.width..rows.end * self.width])
     }
 
-    fn row(&self, row: usize) -> &[f64] {
+    pub fn row(&self, row: usize) -> &[f64] {
         &self.values[row * self.width..][..self.width]
     }
 }
 
 /// A model's outputs for each row of a data file.
 pub struct Predictions<'a> {
-    model: &'a Model,
+    pub(super) model: &'a Model,
     data: &'a Data,
-    labels: Columns,
-    decision_values: Columns,
-    probabilities: Columns,
+    pub(super) labels: Columns,
+    pub(super) decision_values: Columns,
+    pub(super) probabilities: Columns,
+    /// For a report without probabilities: how strongly the decision values favour each class.
+    class_scores: Columns,
 }
 
 impl<'a> Predictions<'a> {
     /// Applies `model` to `data`. An error in a row names its line.
     pub fn compute(model: &'a Model, data: &'a Data, wanted: WantedOutputs, run: &Run<'_>) -> Result<Self> {
-        let rows = data.labels.len();
-        let decision_count = if wanted.decision_values { model.decision_count() } else { 0 };
-        let probability_count = if wanted.probabilities { model.probability_count() } else { 0 };
-        let mut labels = Columns::zeroed(rows, 1)?;
-        let mut decision_values = Columns::zeroed(rows, decision_count)?;
-        let mut probabilities = Columns::zeroed(rows, probability_count)?;
-
-        let outputs = Outputs {
-            labels: labels.as_output(),
-            decisions: decision_values.as_output(),
-            probabilities: probabilities.as_output(),
+        ensure!(
+            !wanted.report || model.parts().task != Task::OneClass,
+            InvalidArgument,
+            "a one-class model has no report"
+        );
+        let rows = data.rows.rows();
+        let columns = |is_wanted: bool, width: usize| Columns::zeroed(rows, if is_wanted { width } else { 0 });
+        let probabilities = columns(wanted.probabilities, model.probability_count())?;
+        let mut predictions = Self {
+            model,
+            data,
+            labels: columns(true, 1)?,
+            decision_values: columns(wanted.decision_values, model.decision_count())?,
+            class_scores: columns(wanted.report && probabilities.width == 0, model.parts().labels.len())?,
+            probabilities,
         };
+
         let evaluator = Evaluator::new(model, run)?;
-        evaluator.predict_into(data.rows.matrix()?, outputs, run).map_err(|error| data.locate(error))?;
-        Ok(Self { model, data, labels, decision_values, probabilities })
+        let passes_decisions = predictions.class_scores.width > 0 && !wanted.decision_values;
+        let batch = if passes_decisions { MAX_PASSING_DECISIONS / model.decision_count().max(1) } else { rows }.max(1);
+        for first in (0..rows.max(1)).step_by(batch) {
+            let part = first..rows.min(first + batch);
+            predictions
+                .predict(&evaluator, part, passes_decisions, run)
+                .map_err(|error| data.locate_from(first, error))?;
+        }
+        Ok(predictions)
+    }
+
+    fn predict(
+        &mut self,
+        evaluator: &Evaluator,
+        rows: Range<usize>,
+        passes_decisions: bool,
+        run: &Run<'_>,
+    ) -> Result<()> {
+        let SparseRows { offsets, indices, values } = &self.data.rows;
+        let matrix = Matrix::sparse(&offsets[rows.start..=rows.end], indices, &values[..], IndexBase::One)?;
+        let mut passing = Columns::zeroed(rows.len(), if passes_decisions { self.model.decision_count() } else { 0 })?;
+        let outputs = Outputs {
+            labels: self.labels.as_output(rows.clone()),
+            decisions: self.decision_values.as_output(rows.clone()).or(passing.as_output(0..rows.len())),
+            probabilities: self.probabilities.as_output(rows.clone()),
+        };
+        evaluator.predict_into(matrix, outputs, run)?;
+
+        let classes = self.class_scores.width;
+        let Some(scores) = self.class_scores.as_output(rows.clone()) else { return Ok(()) };
+        let mut supports = memory::zeroed(classes)?;
+        for (row, scores) in rows.clone().zip(scores.chunks_mut(classes)) {
+            let decisions =
+                if passes_decisions { passing.row(row - rows.start) } else { self.decision_values.row(row) };
+            supports.fill(Support::default());
+            for (problem, &decision) in self.model.parts().multiclass.binary_problems(classes).zip(decisions) {
+                Support::add(&mut supports, problem, decision);
+            }
+            scores.iter_mut().zip(&supports).for_each(|(score, support)| *score = support.score());
+        }
+        Ok(())
     }
 
     /// How well they agree with the labels of the data file.
@@ -72,48 +125,42 @@ impl<'a> Predictions<'a> {
         Score::of(&self.labels.values, &self.data.labels)
     }
 
-    /// Writes each row's label, followed by its probabilities if they were wanted.
-    pub fn write_labels(&self, mut file: AtomicFile, run: &Run<'_>) -> Result<()> {
-        let workers = run.workers()?;
-        let labels = &self.labels.values;
-        let probabilities = &self.probabilities;
-        if probabilities.width > 0 {
-            file.put(self.probability_heading().as_bytes())?;
-        }
-
-        let format_row = |row: usize, text: &mut Vec<u8>| {
-            General::full(labels[row]).push_to(text);
-            for &probability in probabilities.row(row) {
-                text.push(b' ');
-                General::short(probability).push_to(text);
-            }
-        };
-        let numbers = labels.len() + probabilities.values.len();
-        file.write_and_commit(|out| write_lines(out, workers, labels.len(), numbers, format_row))
+    /// The positions of the model's classes, in the order of their labels.
+    pub(super) fn classes_in_order(&self) -> Result<Vec<usize>> {
+        let labels = &self.model.parts().labels;
+        let mut classes = memory::collect(0..labels.len())?;
+        classes.sort_unstable_by_key(|&class| labels[class]);
+        Ok(classes)
     }
 
-    fn probability_heading(&self) -> String {
-        let parts = self.model.parts();
-        if parts.task == Task::OneClass {
-            return "label normal outlier\n".to_owned();
+    /// Judges the rows that have a label, if a report was wanted. `class_names` has the name of each label, or none.
+    pub fn report(&self, class_names: &[String]) -> Result<Report> {
+        let labelled = self.data.labels.iter().copied().enumerate().filter(|(_, truth)| !truth.is_nan());
+        if self.model.parts().task.is_regression() {
+            return Ok(Report::of_numbers(labelled.map(|(row, truth)| (truth, self.labels.values[row]))));
         }
-        let classes: String = parts.labels.iter().map(|label| format!(" {label}")).collect();
-        format!("labels{classes}\n")
-    }
 
-    /// Writes a line of decision values for each row.
-    pub fn write_decision_values(&self, file: AtomicFile, run: &Run<'_>) -> Result<()> {
-        let workers = run.workers()?;
-        let decision_values = &self.decision_values;
-        let format_row = |row: usize, text: &mut Vec<u8>| {
-            for (column, &value) in decision_values.row(row).iter().enumerate() {
-                if column > 0 {
-                    text.push(b' ');
-                }
-                General::full(value).push_to(text);
-            }
+        let classes = self.classes_in_order()?;
+        let known = memory::collect(classes.iter().map(|&class| f64::from(self.model.parts().labels[class])))?;
+        let position =
+            |labels: &[f64], label: f64| labels.binary_search_by(|other| other.total_cmp(&(label + 0.0))).ok();
+        let mut unknown = memory::collect(
+            labelled.clone().map(|(_, truth)| truth).filter(|&truth| position(&known, truth).is_none()),
+        )?;
+        unknown.sort_unstable_by(f64::total_cmp);
+        unknown.dedup();
+        let class_of = |label: f64| {
+            position(&known, label).unwrap_or_else(|| known.len() + position(&unknown, label).unwrap_or(0))
         };
-        let rows = self.data.labels.len();
-        file.write_and_commit(|out| write_lines(out, workers, rows, decision_values.values.len(), format_row))
+
+        let name_of =
+            |&label: &f64| class_names.get(label as usize).cloned().unwrap_or_else(|| General::full(label).to_string());
+        let mut outcomes = Outcomes::new(&memory::collect(known.iter().chain(&unknown).map(name_of))?, known.len())?;
+        let scores = if self.probabilities.width > 0 { &self.probabilities } else { &self.class_scores };
+        for (row, truth) in labelled {
+            let scores = classes.iter().map(|&class| scores.row(row)[class]);
+            outcomes.push(class_of(truth) as u32, class_of(self.labels.values[row]) as u32, scores)?;
+        }
+        outcomes.report()
     }
 }

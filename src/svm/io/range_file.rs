@@ -21,12 +21,16 @@ use super::{
     scaling::{FeatureRange, Interval, LabelScaling, Scaling},
     source::BadLine,
 };
-use crate::{Result, io::text};
+use crate::{Result, io::text, runtime::memory};
+
+const MEMORY_PER_BYTE: usize = 24;
 
 impl Scaling {
     /// Reads a range file.
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = text::read(path)?;
+        // A line of a few bytes is held as a slice and as a range, in vectors that grow by doubling.
+        memory::expect(MEMORY_PER_BYTE * bytes.len())?;
         parse(&text::to_string(&bytes)).map_err(|bad| bad.in_source(path.display()))
     }
 

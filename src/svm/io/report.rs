@@ -1,7 +1,10 @@
 //! The figures that LIBSVM's tools print, which scripts around them read.
 
 use super::number::General;
-use crate::svm::{Fit, GridPoint, Model, Score, Task, Trained};
+use crate::{
+    report::Metric,
+    svm::{Fit, GridPoint, Model, Score, Task, Trained},
+};
 
 /// The text of `svm-train`: a paragraph for each dual problem that was solved.
 pub fn training_report(trained: &Trained) -> String {
@@ -74,8 +77,10 @@ pub fn prediction_report(model: &Model, score: &Score, with_probability: bool) -
 }
 
 /// The line for one point of a grid search.
-pub fn grid_point_report(point: &GridPoint, task: Task) -> String {
-    let score = if task.is_regression() {
+pub fn grid_point_report(point: &GridPoint, task: Task, metric: Option<Metric>) -> String {
+    let score = if let Some(metric) = metric {
+        format!("{} = {}", metric.name(), metric.format(point.value))
+    } else if task.is_regression() {
         format!("mean squared error = {}", General::short(point.score.mean_squared_error))
     } else {
         format!("accuracy = {}%", accuracy_in_percent(&point.score))

@@ -9,7 +9,9 @@ use super::{
 };
 use crate::{
     Result,
+    error::ensure,
     runtime::{Workers, memory},
+    svm::{SparseRows, rows::Entry},
 };
 
 /// The values from `low` to `high`.
@@ -21,6 +23,17 @@ pub struct Interval {
 
 impl Interval {
     const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+
+    /// One that a range can be stretched over.
+    pub fn limits(low: f64, high: f64) -> Result<Self> {
+        let are_usable = low < high && (high - low).is_finite();
+        ensure!(
+            are_usable,
+            InvalidArgument,
+            "the limits {low} and {high} must be finite, and the lower below the upper"
+        );
+        Ok(Self { low, high })
+    }
 
     fn including(self, value: f64) -> Self {
         Self { low: self.low.min(value), high: self.high.max(value) }
@@ -72,6 +85,17 @@ impl Scaling {
         Ok(Self { target, features: varying_features(data)?, labels: None })
     }
 
+    /// As the bindings give it: `label_limits` that are equal leave the labels as they are.
+    pub(crate) fn from_limits(data: &Data, [low, high]: [f64; 2], label_limits: [f64; 2]) -> Result<Self> {
+        let mut scaling = Self::fit(data, Interval::limits(low, high)?)?;
+        let [low, high] = label_limits;
+        if low != high {
+            ensure!(!data.labels.is_empty(), InvalidArgument, "the rows have no labels to scale");
+            scaling.fit_labels(data, Interval::limits(low, high)?);
+        }
+        Ok(scaling)
+    }
+
     /// Also stretches the labels of `data` over `target`, unless labels are scaled already.
     pub fn fit_labels(&mut self, data: &Data, target: Interval) {
         let range = data.labels.iter().copied().fold(Interval::EMPTY, Interval::including);
@@ -104,12 +128,12 @@ impl Scaling {
     pub fn apply<'a>(&'a self, data: &'a Data) -> Result<Scaled<'a>> {
         let scaled_zero =
             |feature: &FeatureRange| ScaledZero { index: feature.index, value: self.scale_feature(feature.range, 0.0) };
-        let scaled_zeros = self.features.iter().map(scaled_zero).filter(|zero| zero.value != 0.0).collect();
+        let scaled_zeros = memory::collect(self.features.iter().map(scaled_zero).filter(|zero| zero.value != 0.0))?;
         let mut scaled = Scaled { scaling: self, data, scaled_zeros, non_zeros: 0 };
 
         let mut non_zeros = 0;
-        for (row, &label) in data.labels.iter().enumerate() {
-            let mut is_finite = self.scale_label(label).is_finite();
+        for row in 0..data.rows.rows() {
+            let mut is_finite = data.labels.get(row).is_none_or(|&label| self.scale_label(label).is_finite());
             scaled.for_each_entry(row, |_, value| {
                 is_finite &= value.is_finite();
                 non_zeros += 1;
@@ -158,6 +182,20 @@ impl Scaled<'_> {
         })
     }
 
+    /// The rows and their labels in memory.
+    pub(crate) fn to_data(&self) -> Result<Data> {
+        let mut rows = SparseRows::default();
+        let mut entries = Vec::new();
+        for row in 0..self.data.rows.rows() {
+            entries.clear();
+            memory::reserve(&mut entries, self.scaled_zeros.len() + self.data.rows.row(row).0.len())?;
+            self.for_each_entry(row, |index, value| entries.push(Entry { index, value }));
+            rows.push(&entries)?;
+        }
+        let labels = memory::collect(self.data.labels.iter().map(|&label| self.scaling.scale_label(label)))?;
+        Data::of_lines(rows, labels, "the scaled rows", std::iter::empty())
+    }
+
     /// Visits the non-zeros of a scaled row in order of index, by merging its own entries with the scaled zeros.
     fn for_each_entry(&self, row: usize, mut visit: impl FnMut(u32, f64)) {
         let (indices, values) = self.data.rows.row(row);
@@ -196,7 +234,7 @@ fn varying_features(data: &Data) -> Result<Vec<FeatureRange>> {
         entries.count += 1;
     }
 
-    let rows = data.labels.len();
+    let rows = data.rows.rows();
     let ranges = by_index.into_iter().map(|(index, entries)| {
         let range = if entries.count < rows { entries.range.including(0.0) } else { entries.range };
         FeatureRange { index, range }

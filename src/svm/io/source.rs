@@ -1,25 +1,16 @@
 //! The bytes of a file, and errors that point into them.
 
-use std::{
-    borrow::Cow,
-    fmt::Display,
-    fs::File,
-    io::{self, Read},
-    path::Path,
-};
+use std::{borrow::Cow, fmt::Display, io::Read};
 
 use crate::{
     Error, Result,
     error::error,
-    io::{positioned::read_at, text},
+    io::{Source, positioned::read_at, refuse_compressed, text, unreadable},
     runtime::{Polled, memory},
 };
 
 /// What one thread reads at a time.
 const READ_BYTES: usize = 2 << 20;
-/// The first bytes of a compressed file, and the program that makes it.
-const COMPRESSED_FORMATS: [(&[u8], &str); 4] =
-    [(b"BZh", "bzip2"), (b"\xfd7zXZ", "xz"), (b"\x1f\x8b", "gzip"), (b"PK\x03\x04", "zip")];
 
 /// What is wrong with a line, which counts from 1.
 pub(super) struct BadLine {
@@ -33,34 +24,29 @@ impl BadLine {
     }
 }
 
-/// Calls `parse` with the decoded text of the file.
-pub(super) fn with_text<T>(path: &Path, workers: Polled, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let bytes = read(path, workers)?;
-    let text = decode(&bytes).map_err(|error| error.at(path.display()))?;
-    parse(&text)
+/// Calls `parse` with the decoded text of `source`.
+pub(super) fn with_text<T>(source: Source, workers: Polled, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let mut source = source.unpacked()?;
+    let bytes = read(&mut source, workers).map_err(|error| source.blame(error))?;
+    parse(&decode(&bytes).map_err(|error| source.blame(error))?)
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
-    // Public data sets come compressed, and forgetting that is likelier than a text with such a first line.
-    match COMPRESSED_FORMATS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        Some((_, program)) => Err(error!(InvalidData, "it is packed with {program}: unpack it first")),
-        None => text::decode(bytes),
-    }
+    refuse_compressed(bytes)?;
+    text::decode(bytes)
 }
 
-fn read(path: &Path, workers: Polled) -> Result<Vec<u8>> {
-    let failure = |cause: io::Error| Error::io("read", path, &cause);
-    let mut file = File::open(path).map_err(failure)?;
-    let metadata = file.metadata().map_err(failure)?;
-    if !metadata.is_file() || metadata.len() <= READ_BYTES as u64 {
+fn read(source: &mut Source, workers: Polled) -> Result<Vec<u8>> {
+    let Some((file, length)) = source.regular_file().filter(|&(_, length)| length > READ_BYTES as u64) else {
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(failure)?;
+        source.read_to_end(&mut bytes).map_err(|cause| unreadable(&cause))?;
         return Ok(bytes);
-    }
+    };
 
     // Copying and page faults cost as much as parsing, so the threads share them too.
-    let mut bytes = memory::zeroed(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
-    let read_part = |start: usize, part: &mut [u8]| read_at(&file, part, start as u64).map_err(failure);
+    let mut bytes = memory::zeroed(usize::try_from(length).unwrap_or(usize::MAX))?;
+    let read_part =
+        |start: usize, part: &mut [u8]| read_at(file, part, start as u64).map_err(|cause| unreadable(&cause));
     workers.try_for_each_chunk(&mut bytes, READ_BYTES, read_part)?;
     Ok(bytes)
 }

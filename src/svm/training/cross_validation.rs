@@ -63,12 +63,7 @@ pub(super) fn make_folds(context: &mut TrainingContext, wanted: usize, grid_poin
     };
     context.progress.expected_functions = count.saturating_mul(grid_points).saturating_mul(functions_per_model);
 
-    let leaves_one_out = count == rows.len();
-    if params.task.is_classification() && !leaves_one_out {
-        Folds::stratified(Classes::of(&rows, context.problem.labels)?, count, &mut context.random)
-    } else {
-        Folds::random(rows, count, &mut context.random)
-    }
+    Folds::for_validation(rows, context.problem.labels, params.task, count, &mut context.random)
 }
 
 /// What cross-validation gives for one value of C.
@@ -125,7 +120,7 @@ fn predict_by_decision_value(
 }
 
 /// The classes that a model knows if it is trained without `fold`.
-fn classes_without_fold(problem: &Problem, folds: &Folds, fold: usize) -> Result<Classes> {
+pub(super) fn classes_without_fold(problem: &Problem, folds: &Folds, fold: usize) -> Result<Classes> {
     let mut rows = folds.training_rows(fold)?;
     rows.retain(|&row| problem.weight(row) > 0.0);
     ensure!(

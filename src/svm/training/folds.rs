@@ -6,21 +6,61 @@ use super::{
     dual::TrainingSet,
     random::Random,
 };
-use crate::{Result, runtime::memory};
+use crate::{
+    Result,
+    report::Split,
+    runtime::memory,
+    svm::{Params, Task},
+};
 
-pub(super) struct Folds {
+pub(in crate::svm) struct Folds {
     /// The rows of each fold.
     rows: Vec<Vec<u32>>,
 }
 
 impl Folds {
+    /// The folds of a cross-validation of `rows`. There are at most as many as rows.
+    pub(super) fn for_validation(
+        rows: Vec<u32>,
+        labels: &[f64],
+        task: Task,
+        count: usize,
+        random: &mut Random,
+    ) -> Result<Self> {
+        let leaves_one_out = count == rows.len();
+        if task.is_classification() && !leaves_one_out {
+            Self::stratified(Classes::of(&rows, labels)?, count, random)
+        } else {
+            Self::random(rows, count, random)
+        }
+    }
+
+    /// Those of a `split` of rows with these `labels`. A holdout is the first of two.
+    pub fn of_split(split: Split, labels: &[f64], params: &Params) -> Result<Self> {
+        split.check(labels.len())?;
+        let rows = memory::collect(0..labels.len() as u32)?;
+        let random = &mut Random::new(params.seed, None);
+        match split {
+            Split::Folds(count) => Self::for_validation(rows, labels, params.task, count.min(labels.len()), random),
+            Split::Holdout(share) => {
+                let order = Self::for_validation(rows, labels, params.task, 1, random)?.rows.remove(0);
+                let part = |is_held_out: bool| {
+                    let positions = (0..order.len())
+                        .filter(|&position| Split::holds_out(share, position, order.len()) == is_held_out);
+                    memory::collect(positions.map(|position| order[position]))
+                };
+                Ok(Self { rows: vec![part(true)?, part(false)?] })
+            }
+        }
+    }
+
     /// `count` folds of about the same size.
-    pub fn random(rows: Vec<u32>, count: usize, random: &mut Random) -> Result<Self> {
+    pub(super) fn random(rows: Vec<u32>, count: usize, random: &mut Random) -> Result<Self> {
         Self::from_groups(vec![rows], count, random)
     }
 
     /// Each fold gets its share of each class.
-    pub fn stratified(classes: Classes, count: usize, random: &mut Random) -> Result<Self> {
+    pub(super) fn stratified(classes: Classes, count: usize, random: &mut Random) -> Result<Self> {
         Self::from_groups(classes.rows, count, random)
     }
 
@@ -52,7 +92,7 @@ impl Folds {
     }
 
     /// The request to train a one-class or regression function without a fold, and to evaluate it on that fold.
-    pub fn request_without_classes<T>(&self, fold: usize, tag: T) -> Result<FitRequest<T>> {
+    pub(super) fn request_without_classes<T>(&self, fold: usize, tag: T) -> Result<FitRequest<T>> {
         let training_set = TrainingSet::without_classes(self.training_rows(fold)?);
         Ok(FitRequest { tag, training_set, held_out: memory::copied(self.held_out(fold))? })
     }

@@ -8,8 +8,9 @@ use super::{
 };
 use crate::{
     Result, Run,
+    report::Metric,
     runtime::memory,
-    svm::{Params, Problem, Task},
+    svm::{Params, Problem},
 };
 
 /// A cross-validated pair of C and gamma.
@@ -22,14 +23,25 @@ pub struct GridPoint {
     pub gamma: f64,
     /// How well its predictions match the labels.
     pub score: Score,
+    /// What the search judged it by: its [metric](GridResult::metric), or else its accuracy or mean squared error.
+    pub value: f64,
     /// Whether the solver stopped at the iteration limit in some fold.
     pub reached_limit: bool,
 }
 
 impl GridPoint {
-    fn is_better_than(&self, other: &Self, task: Task) -> bool {
-        let loss = |score: Score| if task.is_regression() { score.mean_squared_error } else { -score.accuracy() };
-        (loss(self.score), self.c, self.gamma) < (loss(other.score), other.c, other.gamma)
+    /// A value that is not defined is the worst.
+    pub(in crate::svm) fn is_better_than(&self, other: &Self, less_is_better: bool) -> bool {
+        let loss = |value: f64| {
+            if value.is_nan() {
+                f64::INFINITY
+            } else if less_is_better {
+                value
+            } else {
+                -value
+            }
+        };
+        (loss(self.value), self.c, self.gamma) < (loss(other.value), other.c, other.gamma)
     }
 }
 
@@ -39,7 +51,9 @@ impl GridPoint {
 pub struct GridResult {
     /// For each gamma, the points of every C.
     pub points: Vec<GridPoint>,
-    /// The point with the best accuracy, or the least error in regression. Of equals, the least C wins, then gamma.
+    /// What the points were judged by, if the search was a pipeline's.
+    pub metric: Option<Metric>,
+    /// The point with the best value. Of equals, the least C wins, then gamma.
     pub best: usize,
     /// What the caller should know.
     pub warnings: Vec<String>,
@@ -54,13 +68,7 @@ pub fn grid_search(
     folds: usize,
     run: &Run,
 ) -> Result<GridResult> {
-    for &c in cs {
-        Params { c, ..params.clone() }.check()?;
-    }
-    for &gamma in gammas {
-        Params { gamma: Some(gamma), ..params.clone() }.check()?;
-    }
-
+    check_axes(params, cs, gammas)?;
     let point_count = memory::area(cs.len().max(1), gammas.len().max(1))?;
     let workload = Workload { cs, gammas, trainings: point_count.saturating_mul(folds.min(problem.matrix.rows())) };
     with_context(problem, params, workload, run, |context| {
@@ -73,12 +81,17 @@ pub fn grid_search(
         let points = validate_grid(context, &folds, cs, gammas)?;
         let mut best = 0;
         for (index, point) in points.iter().enumerate() {
-            if point.is_better_than(&points[best], params.task) {
+            if point.is_better_than(&points[best], params.task.is_regression()) {
                 best = index;
             }
         }
-        Ok(GridResult { points, best, warnings: context.take_warnings() })
+        Ok(GridResult { points, metric: None, best, warnings: context.take_warnings() })
     })
+}
+
+pub(in crate::svm) fn check_axes(params: &Params, cs: &[f64], gammas: &[f64]) -> Result<()> {
+    cs.iter().try_for_each(|&c| Params { c, ..params.clone() }.check())?;
+    gammas.iter().try_for_each(|&gamma| Params { gamma: Some(gamma), ..params.clone() }.check())
 }
 
 /// The points of the grid. An axis that the task or the kernel ignores is validated once, and its results repeated.
@@ -102,7 +115,8 @@ fn validate_grid(context: &mut TrainingContext, folds: &Folds, cs: &[f64], gamma
         let outcomes = predict_folds(context, folds, distinct_cs)?;
         for (&c, outcome) in cs.iter().zip(outcomes.iter().cycle()) {
             let score = Score::for_problem(&outcome.predictions, &context.problem)?;
-            points.push(GridPoint { c, gamma, score, reached_limit: outcome.reached_limit });
+            let value = if params.task.is_regression() { score.mean_squared_error } else { score.accuracy() };
+            points.push(GridPoint { c, gamma, score, value, reached_limit: outcome.reached_limit });
         }
     }
     Ok(points)

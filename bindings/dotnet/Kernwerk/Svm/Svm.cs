@@ -108,6 +108,6 @@ public static unsafe class Svm
         return points;
     }
 
-    private static string[] LastWarnings() =>
+    internal static string[] LastWarnings() =>
         CString.Decode(Native.kw_svm_last_warnings()).Split(['\n'], StringSplitOptions.RemoveEmptyEntries);
 }

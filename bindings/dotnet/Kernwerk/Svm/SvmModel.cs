@@ -168,6 +168,34 @@ public sealed unsafe class SvmModel : IDisposable
     public int[] GetTrainingRows() =>
         WhileAlive(() => CopyAsInts(info.training_rows, info.training_rows is null ? 0 : info.vector_count));
 
+    /// <summary>The name of each label from 0. Only a classifier from an <see cref="SvmPipeline"/> has any.</summary>
+    public string[] ClassNames() =>
+        CString.TakeList((text, length) => Native.Check(Native.kw_svm_model_class_names(Handle, text, length)));
+
+    /// <summary>The name of each feature, such as "age" or "city=Bern". Only a model for tables has any.</summary>
+    public string[] FeatureNames() =>
+        CString.TakeList((text, length) => Native.Check(Native.kw_svm_model_feature_names(Handle, text, length)));
+
+    /// <summary>
+    /// Finds the columns of a model from an <see cref="SvmPipeline"/> in the table, and prepares them as in training, for an
+    /// evaluator. The warnings count the categories that training did not see.
+    /// </summary>
+    public SvmRows Encode(Table table, out IReadOnlyList<string> warnings, RunOptions? run = null)
+    {
+        using var call = new NativeRun(run);
+        call.Finish(Native.kw_svm_model_encode(Handle, Table.HandleOf(table), call.Pointer, out var data));
+        warnings = Svm.LastWarnings();
+        return SvmRows.Take(data);
+    }
+
+    /// <summary>Judges such a model's predictions for the rows of the table that have a label.</summary>
+    public ModelReport Report(Table table, RunOptions? run = null)
+    {
+        using var call = new NativeRun(run);
+        call.Finish(Native.kw_svm_model_report(Handle, Table.HandleOf(table), call.Pointer, out var report));
+        return new ModelReport(report);
+    }
+
     /// <summary>Frees the model. Its evaluators go on working.</summary>
     public void Dispose() => Handle.Dispose();
 

@@ -69,7 +69,12 @@ public sealed unsafe class SvmRows
         {
             call.Finish(Native.kw_svm_data_read(pathPointer, call.Pointer, out data));
         }
+        return Take(data);
+    }
 
+    /// <summary>Copies the library's rows, and frees them.</summary>
+    internal static SvmRows Take(SvmDataHandle data)
+    {
         using (data)
         {
             var view = new kw_svm_rows { size = (nuint)sizeof(kw_svm_rows) };

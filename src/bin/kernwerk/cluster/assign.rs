@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 
 use kernwerk::{
-    cluster::io::{jobs, output::write_rows},
+    cluster::{
+        Rows,
+        io::{centres::Centres, jobs, output::write_rows, points::Scaling},
+    },
     io::AtomicFile,
 };
 
-use super::PointFlags;
+use super::{MissingName, PointFlags, open};
 use crate::{
     files::{self, Files},
     invocation::{Failure, Invocation},
@@ -15,12 +18,10 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Points as CSV, .npy or raw 32-bit floats, or - for stdin
+    /// Points as CSV, ARFF, .npy, a LIBSVM file or raw 32-bit floats, or - for stdin
     file: PathBuf,
     /// Centres as CSV or .npy, such as `cluster --centres` writes
     centres: PathBuf,
-    #[command(flatten)]
-    points: PointFlags,
     /// Give each point's N nearest centres, nearest first and separated by commas
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     nearest: u32,
@@ -30,6 +31,11 @@ pub struct Arguments {
     /// Write each point's distances to them on a line
     #[arg(long, value_name = "OUT")]
     distances: Option<PathBuf>,
+    /// Standardise by the means and deviations of the file that the centres were found for
+    #[arg(long, value_name = "FILE", alias = "standardize-as")]
+    standardise_as: Option<PathBuf>,
+    #[command(flatten)]
+    points: PointFlags,
 }
 
 impl Arguments {
@@ -37,6 +43,7 @@ impl Arguments {
         Files::default()
             .input("points", &self.file)
             .input("centres", &self.centres)
+            .input("points", &self.standardise_as)
             .output("labels", &self.labels)
             .output("distances", &self.distances)
     }
@@ -44,19 +51,32 @@ impl Arguments {
 
 pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(), Failure> {
     let Invocation { run, stats, .. } = invocation;
+    if arguments.points.missing == MissingName::Skip {
+        return Err(Failure::Usage(
+            "each row gets its centres, so none can be skipped: give --missing mean".to_owned(),
+        ));
+    }
     let mut labels = files::create(&arguments.labels)?;
     let mut distances = arguments.distances.as_deref().map(files::create).transpose()?;
 
-    let centres = arguments.points.read_centres(&arguments.centres, invocation)?;
-    let count_as_read = |time| stats.add_read(time);
-    let mut input = arguments.points.open(&arguments.file, &count_as_read, invocation)?;
+    let centres = stats.read(|| Centres::read(&arguments.centres, run))?;
     let distance = arguments.points.distance().unwrap_or_default();
+    let count_as_read = |time| stats.add_read(time);
+    let mut options = arguments.points.options(distance, Some(&centres));
+    if let Some(path) = &arguments.standardise_as {
+        options.scaling = Scaling::Standardised;
+        options.scaling = Scaling::As(open(path, &options, &count_as_read, invocation)?.reader.units().clone());
+    }
+    let mut input = open(&arguments.file, &options, &count_as_read, invocation)?;
+
+    let coordinates = centres.coordinates(input.reader.units(), distance, run)?;
     let count = arguments.nearest as usize;
-    jobs::assign_input(&mut input, centres.rows()?, distance, count, run, |found| {
+    jobs::assign_input(&mut input, Rows::new(&coordinates, centres.dim)?, distance, count, run, |found| {
         stats.write(|| {
             write_rows(&mut labels, found.labels(), count)?;
             distances.as_mut().map_or(Ok(()), |file| write_rows(file, found.distances(), count))
         })
     })?;
+    invocation.notes(input.reader.take_notes());
     Ok(stats.write(|| [Some(labels), distances].into_iter().flatten().try_for_each(AtomicFile::commit))?)
 }

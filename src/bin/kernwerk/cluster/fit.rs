@@ -5,16 +5,20 @@ use std::{ops::RangeInclusive, path::PathBuf};
 use kernwerk::{
     Error, ErrorKind, Result,
     cluster::{
-        Clusterer, FitOptions, Options, Rows,
+        Clusterer, Clustering, Distance, FitOptions, Options, Rows,
         io::{
+            centres::Centres,
             input::{KeptPoints, PointInput},
-            jobs::{self, Found, StreamFlags},
+            jobs::{self, Found},
+            points::Units,
+            profile::profile,
+            saved::{self, SavedSummary, StreamFlags},
         },
     },
 };
 
 use super::{
-    PointFlags,
+    PointFlags, open,
     outputs::{OutputPaths, Outputs, describe},
 };
 use crate::{
@@ -28,7 +32,7 @@ pub const FIT_FLAGS: [&str; 3] = ["restarts", "tolerance", "start"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Points as CSV, .npy or raw 32-bit floats, or - for stdin
+    /// Points as CSV, ARFF, .npy, a LIBSVM file or raw 32-bit floats, or - for stdin
     #[arg(required_unless_present_any = ["resume", "merge"])]
     file: Option<PathBuf>,
     /// The number of centres, or the least and the most
@@ -38,8 +42,6 @@ pub struct Arguments {
     /// Decides the random choices [default: 0]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    #[command(flatten)]
-    points: PointFlags,
     /// Maximum number of Lloyd's iterations; 0 reads once, into a summary [default: 30 for a file, 0 for a pipe]
     #[arg(long, value_name = "N")]
     passes: Option<usize>,
@@ -63,6 +65,8 @@ pub struct Arguments {
     /// Forget: a row's weight halves with each ROWS rows after it
     #[arg(long, value_name = "ROWS", help_heading = "One pass", conflicts_with_all = FIT_FLAGS)]
     half_life: Option<u64>,
+    #[command(flatten)]
+    points: PointFlags,
 }
 
 impl Arguments {
@@ -76,6 +80,9 @@ impl Arguments {
     fn fits(&self, is_regular_file: bool) -> Result<bool, Failure> {
         let needs_summary =
             self.outputs.save.is_some() || self.resume.is_some() || !self.merge.is_empty() || self.half_life.is_some();
+        if self.points.standardise && (self.outputs.save.is_some() || self.resume.is_some() || !self.merge.is_empty()) {
+            return Err(usage("a summary does not record the scales of --standardise: scale the files alike first"));
+        }
         let needs_fit = self.restarts.is_some() || self.tolerance.is_some() || self.start.is_some();
         match self.passes {
             Some(0) if needs_fit => Err(usage("--restarts, --tolerance and --start need at least one of --passes")),
@@ -110,42 +117,76 @@ struct Outcome {
 }
 
 pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(), Failure> {
-    let stats = invocation.stats;
+    let Invocation { run, stats, .. } = invocation;
     let mut outputs = Outputs::create(&arguments.outputs)?;
+    let start = arguments.start.as_ref().map(|path| stats.read(|| Centres::read(path, run))).transpose()?;
+    let summaries = arguments.resume.iter().chain(&arguments.merge).map(|path| SavedSummary::read(path));
+    let summaries: Vec<_> = summaries.collect::<Result<_>>()?;
+
+    let distance = arguments.points.distance().or(summaries.first().map(SavedSummary::distance)).unwrap_or_default();
+    let options = arguments.points.options(distance, start.as_ref());
     let count_as_read = |time| stats.add_read(time);
-    let open = |path: &PathBuf| arguments.points.open(path, &count_as_read, invocation);
-    let mut input = arguments.file.as_ref().map(open).transpose()?;
+    let mut input = arguments.file.as_ref().map(|path| open(path, &options, &count_as_read, invocation)).transpose()?;
+    let units = match &input {
+        Some(input) => input.reader.units().clone(),
+        None => summaries[0].units()?,
+    };
 
     let fits = arguments.fits(input.as_ref().is_some_and(PointInput::is_regular_file))?;
     let Outcome { found, points, rows, k_min } = match &mut input {
-        Some(input) if fits => fit(arguments, input, invocation)?,
-        input => summarise(arguments, input.as_mut(), &mut outputs, invocation)?,
+        Some(input) if fits => fit(arguments, input, start.as_ref(), invocation)?,
+        input => summarise(arguments, input.as_mut(), &summaries, &units, &mut outputs, invocation)?,
     };
+    invocation.notes(input.iter_mut().flat_map(|input| input.reader.take_notes()));
 
     if let (Some(input), Some(points)) = (&input, &points)
         && outputs.need_labels()
     {
-        outputs.write_points(&found, points.rows()?, input.name(), invocation)?;
+        outputs.write_points(&found, points.rows()?, input, invocation)?;
     }
     let clustering = found.clustering();
     if clustering.k() < k_min {
         let which = if found.forgets() { " that are not forgotten" } else { "" };
         invocation.note(format_args!("there are only {} distinct points{which}", clustering.k()));
     }
-    stats.write(|| outputs.finish(clustering))?;
-    invocation.report(|out| describe(out, clustering, rows))
+    note_scores(clustering, invocation);
+    stats.write(|| outputs.finish(clustering, &units, input.as_ref()))?;
+
+    // The rows of a summary come before those of the file.
+    let own_rows = input.as_ref().filter(|_| summaries.is_empty());
+    let skipped_rows = own_rows.map_or(&[][..], |input| input.reader.skipped_rows());
+    invocation.report(|out| describe(out, clustering, rows, skipped_rows))?;
+    if let Some(input) = own_rows.filter(|_| distance == Distance::Euclidean && !found.forgets()) {
+        invocation.notes(profile(clustering, input));
+    }
+    Ok(())
 }
 
-fn fit(arguments: &Arguments, input: &mut PointInput<'_>, invocation: &Invocation<'_>) -> Result<Outcome> {
-    let start = arguments.start.as_ref().map(|path| arguments.points.read_centres(path, invocation)).transpose()?;
-    let start = start.as_ref().map(KeptPoints::rows).transpose()?;
+fn note_scores(clustering: &Clustering, invocation: &Invocation<'_>) {
+    let scores = clustering.scores_by_k();
+    let best = scores.iter().map(|&(_, score)| score).fold(0.0, f64::max);
+    for &(k, score) in scores {
+        invocation.note(format_args!("k {k}: score {score:.1}{}", if score == best { ", the best" } else { "" }));
+    }
+}
+
+fn fit(
+    arguments: &Arguments,
+    input: &mut PointInput<'_>,
+    start: Option<&Centres>,
+    invocation: &Invocation<'_>,
+) -> Result<Outcome> {
+    let distance = arguments.points.distance().unwrap_or_default();
+    let coordinates =
+        start.map(|centres| centres.coordinates(input.reader.units(), distance, &invocation.run)).transpose()?;
+    let start = start.zip(coordinates.as_ref()).map(|(centres, values)| Rows::new(values, centres.dim)).transpose()?;
     let start_count = start.as_ref().map_or(0, Rows::len);
     let k = arguments.k.clone().unwrap_or(start_count..=start_count);
 
     let mut options = FitOptions::new(*k.start())
         .up_to(*k.end())
         .seed(arguments.seed.unwrap_or(0))
-        .distance(arguments.points.distance().unwrap_or_default())
+        .distance(distance)
         .restarts(arguments.restarts.unwrap_or(0) as usize)
         .max_iterations(arguments.passes.unwrap_or(DEFAULT_PASSES));
     if let Some(tolerance) = arguments.tolerance {
@@ -162,21 +203,24 @@ fn fit(arguments: &Arguments, input: &mut PointInput<'_>, invocation: &Invocatio
 fn summarise(
     arguments: &Arguments,
     input: Option<&mut PointInput<'_>>,
+    mut summaries: &[SavedSummary],
+    units: &Units,
     outputs: &mut Outputs,
     invocation: &Invocation<'_>,
 ) -> Result<Outcome> {
     let Invocation { run, stats, .. } = invocation;
     let Arguments { seed, half_life, .. } = *arguments;
     let flags = StreamFlags { k: arguments.k.clone(), seed, distance: arguments.points.distance(), half_life };
-    let mut clusterer = match (&arguments.resume, arguments.merge.first()) {
-        (Some(path), _) => flags.resume(path, run)?,
-        (None, Some(path)) => flags.start_like(path, run)?,
-        (None, None) => {
-            Clusterer::new(&flags.applied_to(Options::new(input.as_deref().map_or(0, PointInput::dim), 0)), run)?
+    let mut clusterer = match summaries {
+        [resumed, others @ ..] if arguments.resume.is_some() => {
+            summaries = others;
+            flags.resume(resumed, units, run)?
         }
+        [first, ..] => flags.start_like(first, run)?,
+        [] => Clusterer::new(&flags.applied_to(Options::new(units.dim(), 0)), run)?,
     };
-    for path in &arguments.merge {
-        jobs::merge_file(&mut clusterer, path, run)?;
+    for summary in summaries {
+        summary.merge_into(&mut clusterer, units, run)?;
     }
 
     let mut points = None;
@@ -193,7 +237,7 @@ fn summarise(
     }
 
     if let Some(file) = &mut outputs.summary {
-        let bytes = clusterer.save(run)?;
+        let bytes = saved::save(&mut clusterer, units, run)?;
         stats.write(|| file.put(&bytes))?;
     }
     let found = jobs::summarised(&mut clusterer, run)?;

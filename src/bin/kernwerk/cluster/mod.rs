@@ -11,19 +11,29 @@ use kernwerk::{
     cluster::{
         Distance,
         io::{
-            input::{KeptPoints, PointInput, ReadObserver},
-            jobs,
+            centres::Centres,
+            input::{PointInput, ReadObserver},
+            points::{Missing, PointOptions, Scaling},
         },
     },
-    io::points::FirstRow,
 };
 
-use crate::invocation::Invocation;
+use crate::{
+    invocation::Invocation,
+    table::{ColumnFlags, LayoutFlags},
+};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum DistanceName {
     Euclidean,
     Cosine,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum MissingName {
+    Error,
+    Skip,
+    Mean,
 }
 
 /// How both commands read and compare points.
@@ -32,12 +42,19 @@ struct PointFlags {
     /// The coordinates in a point; needed for raw floats
     #[arg(long, value_name = "D", value_parser = clap::value_parser!(u32).range(1..))]
     dim: Option<u32>,
-    /// The table's first line is a header, even if it looks like numbers
-    #[arg(long)]
-    header: bool,
     /// The squared Euclidean distance, or 1 less the cosine of the angle [default: euclidean]
     #[arg(long, value_name = "NAME")]
     distance: Option<DistanceName>,
+    /// Give each column the mean 0 and the standard deviation 1, so that all count alike
+    #[arg(long, alias = "standardize")]
+    standardise: bool,
+    /// For a missing value: stop, leave its row out, or take the column's mean
+    #[arg(long, value_name = "WHAT", default_value = "error")]
+    missing: MissingName,
+    #[command(flatten)]
+    columns: ColumnFlags,
+    #[command(flatten)]
+    layout: LayoutFlags,
 }
 
 impl PointFlags {
@@ -48,30 +65,35 @@ impl PointFlags {
         })
     }
 
-    fn open<'a>(&self, path: &Path, observer: ReadObserver<'a>, invocation: &Invocation<'_>) -> Result<PointInput<'a>> {
-        let first_row = if self.header { FirstRow::Header } else { FirstRow::Guess };
-        open(path, self.dim.map(|dim| dim as usize), first_row, observer, invocation)
-    }
-
-    /// Reads a file of centres, to which `--dim` and `--header` do not apply.
-    fn read_centres(&self, path: &Path, invocation: &Invocation<'_>) -> Result<KeptPoints> {
-        let count_as_read = |time| invocation.stats.add_read(time);
-        let mut input = open(path, None, FirstRow::HeaderIfNamed, &count_as_read, invocation)?;
-        jobs::read_centres(&mut input, self.distance().unwrap_or_default(), &invocation.run)
+    /// For points that are compared by `distance`, and perhaps with given `centres`.
+    fn options(&self, distance: Distance, centres: Option<&Centres>) -> PointOptions {
+        PointOptions {
+            table: self.columns.options(&self.layout),
+            dim: self.dim.map(|dim| dim as usize),
+            missing: match self.missing {
+                MissingName::Error => Missing::Refuse,
+                MissingName::Skip => Missing::Skip,
+                MissingName::Mean => Missing::Mean,
+            },
+            scaling: match distance {
+                _ if self.standardise => Scaling::Standardised,
+                Distance::Cosine => Scaling::None,
+                _ => Scaling::Centred,
+            },
+            wanted_names: centres.map(|centres| centres.names.clone()).unwrap_or_default(),
+            min_features: centres.map_or(0, |centres| centres.dim),
+        }
     }
 }
 
 /// Opens a file of points, and says what was guessed about it.
 fn open<'a>(
     path: &Path,
-    dim: Option<usize>,
-    first_row: FirstRow,
+    options: &PointOptions,
     observer: ReadObserver<'a>,
     invocation: &Invocation<'_>,
 ) -> Result<PointInput<'a>> {
-    let input = PointInput::open(path, dim, first_row, observer)?;
-    for note in input.notes() {
-        invocation.note(format_args!("{}: {note}", input.name()));
-    }
+    let mut input = PointInput::open(path, options, observer)?;
+    invocation.notes(input.reader.take_notes());
     Ok(input)
 }

@@ -9,7 +9,14 @@ use kernwerk::{
     Result,
     cluster::{
         Clustering, Rows,
-        io::{jobs::Found, output::write_rows, scatter::ScatterPlot},
+        io::{
+            centres::write_centres,
+            input::PointInput,
+            jobs::Found,
+            output::{LabelWriter, row_in_input},
+            plot::ScatterPlot,
+            points::Units,
+        },
     },
     io::AtomicFile,
 };
@@ -24,7 +31,10 @@ pub struct OutputPaths {
     /// Write a row of coordinates for each centre
     #[arg(long, value_name = "OUT.csv", alias = "centers")]
     centres: Option<PathBuf>,
-    /// Write each point's centre, from 0, on a line
+    /// Start that file with the names of the columns
+    #[arg(long, alias = "centers-header", requires_all = ["centres", "file"])]
+    centres_header: bool,
+    /// Write each point's centre, from 0, on a line; a row that was skipped gets NA
     #[arg(long, value_name = "OUT", requires = "file")]
     labels: Option<PathBuf>,
     /// Draw the points and centres in two dimensions
@@ -48,6 +58,7 @@ impl OutputPaths {
 /// The files that were asked for. They are opened first, so that a bad path fails before the work.
 pub struct Outputs {
     centres: Option<AtomicFile>,
+    centres_have_header: bool,
     labels: Option<AtomicFile>,
     plot: Option<AtomicFile>,
     pub summary: Option<AtomicFile>,
@@ -58,6 +69,7 @@ impl Outputs {
         let create = |path: &Option<PathBuf>| path.as_deref().map(files::create).transpose();
         Ok(Self {
             centres: create(&paths.centres)?,
+            centres_have_header: paths.centres_header,
             labels: create(&paths.labels)?,
             plot: create(&paths.plot)?,
             summary: create(&paths.save)?,
@@ -68,39 +80,40 @@ impl Outputs {
         self.labels.is_some() || self.plot.is_some()
     }
 
-    /// Writes the labels and the plot of `rows`, which come from the input called `title`.
+    /// Writes the labels and the plot of `rows`, which come from `input`.
     pub fn write_points(
         &mut self,
         found: &Found,
         rows: Rows<'_>,
-        title: &str,
+        input: &PointInput<'_>,
         invocation: &Invocation<'_>,
     ) -> Result<()> {
         let Invocation { run, stats, .. } = invocation;
         let mut plot = ScatterPlot::new(rows.dim(), rows.len() as u64, found.distance());
+        let mut writer = LabelWriter { skipped_rows: input.reader.skipped_rows(), rows_written: 0 };
         found.label(rows, run, |rows, labels| {
             if self.plot.is_some() {
                 plot.add(rows, labels)?;
             }
-            self.labels.as_mut().map_or(Ok(()), |file| stats.write(|| write_rows(file, labels, 1)))
+            self.labels.as_mut().map_or(Ok(()), |file| stats.write(|| writer.write(file, labels)))
         })?;
         let Some(file) = &mut self.plot else { return Ok(()) };
-        stats.write(|| file.put(plot.to_svg(title, found.clustering().centres()).as_bytes()))
+        stats.write(|| file.put(plot.to_svg(input.name(), found.clustering(), &input.reader).as_bytes()))
     }
 
     /// Writes the centres, and commits all files.
-    pub fn finish(mut self, clustering: &Clustering) -> Result<()> {
+    pub fn finish(mut self, clustering: &Clustering, units: &Units, input: Option<&PointInput<'_>>) -> Result<()> {
         if let Some(file) = &mut self.centres {
-            write_rows(file, clustering.centres(), clustering.dim())?;
+            write_centres(file, clustering, units, input.filter(|_| self.centres_have_header))?;
         }
         [self.centres, self.labels, self.plot, self.summary].into_iter().flatten().try_for_each(AtomicFile::commit)
     }
 }
 
-pub fn describe(out: &mut dyn Write, clustering: &Clustering, rows: u64) -> io::Result<()> {
+pub fn describe(out: &mut dyn Write, clustering: &Clustering, rows: u64, skipped_rows: &[u64]) -> io::Result<()> {
     writeln!(out, "k {}, rows {rows}, cost {}", clustering.k(), clustering.cost())?;
-    for (centre, (weight, row)) in clustering.weights().iter().zip(clustering.representatives()).enumerate() {
-        writeln!(out, "centre {centre}: {weight} rows, such as row {row}")?;
+    for (centre, (weight, &row)) in clustering.weights().iter().zip(clustering.representatives()).enumerate() {
+        writeln!(out, "centre {centre}: {weight} rows, such as row {}", row_in_input(row, skipped_rows))?;
     }
     Ok(())
 }

@@ -1,5 +1,8 @@
-//! `kernwerk svm-train`, `svm-predict` and `svm-scale`, with the flags and the output of LIBSVM's tools.
+//! `kernwerk svm-train`, `svm-predict` and `svm-scale`, with the flags and the output of LIBSVM's tools, and `svm-info`.
 
+pub mod info;
+mod input;
+mod job;
 mod options;
 pub mod predict;
 pub mod scale;
@@ -8,6 +11,10 @@ pub mod train;
 mod values;
 
 use std::{ffi::OsString, path::Path};
+
+use kernwerk::{Result, svm::Model};
+
+use crate::invocation::Invocation;
 
 const COMMANDS: [&str; 3] = ["svm-train", "svm-predict", "svm-scale"];
 
@@ -38,4 +45,10 @@ pub fn split_weight_flags(arguments: impl Iterator<Item = OsString>) -> Vec<OsSt
         }
     }
     words
+}
+
+fn load_model(path: &Path, invocation: &Invocation<'_>) -> Result<Model> {
+    let model = invocation.stats.read(|| Model::load(path, &invocation.run))?;
+    invocation.warn(model.load_warning().map(|warning| format!("{}: {warning}", path.display())));
+    Ok(model)
 }

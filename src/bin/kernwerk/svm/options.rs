@@ -4,7 +4,7 @@ use clap::{
     Args,
     builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
 };
-use kernwerk::svm::{Bias, KernelKind, Loss, Multiclass, Params, Task};
+use kernwerk::svm::{Bias, KernelKind, Loss, Multiclass, Params, Pipeline, Task};
 
 use super::values::{megabytes, number, numbered, switch, whole_from};
 use crate::invocation::Failure;
@@ -23,7 +23,7 @@ pub struct Options {
     /// Degree of the polynomial kernel
     #[arg(short, default_value_t = Params::default().degree, value_parser = whole_from::<0>)]
     degree: u32,
-    /// Gamma of the polynomial, RBF, sigmoid and ExpChi2 kernels [default: 1 / features]
+    /// Gamma of the polynomial, RBF, sigmoid and ExpChi2 kernels [default: 1 / features; for a table, also over their variance]
     #[arg(short, allow_hyphen_values = true, value_parser = number)]
     gamma: Option<f64>,
     /// Constant term of the polynomial and sigmoid kernels
@@ -81,9 +81,9 @@ pub struct Options {
     #[arg(value_parser = number)]
     bias_scale: f64,
     // [[[end]]]
-    /// Multiply C by WEIGHT for one class, as in -w1 5 or -w-1 0.2
-    #[arg(short = 'w', num_args = 2, value_names = ["LABEL", "WEIGHT"], allow_hyphen_values = true, value_parser = number)]
-    class_weights: Vec<f64>,
+    /// Multiply C by WEIGHT for one class, as in -w1 5, -w-1 0.2 or, for a table, -w yes 5
+    #[arg(short = 'w', num_args = 2, value_names = ["LABEL", "WEIGHT"], allow_hyphen_values = true)]
+    class_weights: Vec<String>,
     /// Train each class against all others, in place of each pair of classes
     #[arg(long)]
     one_against_rest: bool,
@@ -106,6 +106,7 @@ fn bias_by_name() -> impl TypedValueParser<Value = Bias> {
 }
 
 impl Options {
+    /// All but the class weights, whose labels depend on the input.
     pub fn params(&self) -> Result<Params, Failure> {
         let mut params = Params::default();
         // [[[cog command.to_params(SVM) ]]]
@@ -130,13 +131,25 @@ impl Options {
         if self.one_against_rest {
             params.multiclass = Multiclass::OneAgainstRest;
         }
-        for &[label, weight] in self.class_weights.as_chunks().0 {
-            if f64::from(label as i32) != label {
-                return Err(Failure::Usage(format!("-w{label}: a class label is a whole number of 32 bits")));
-            }
-            params.class_weights.push((label as i32, weight));
-        }
         params.check()?;
         Ok(params)
+    }
+
+    pub fn class_weights_by_label(&self) -> Result<Vec<(i32, f64)>, Failure> {
+        let label_of =
+            |text: &str| number(text).ok().filter(|&label| f64::from(label as i32) == label).map(|label| label as i32);
+        self.class_weights(label_of, "a class label is a whole number of 32 bits")
+    }
+
+    pub fn class_weights_by_name(&self, pipeline: &Pipeline<'_>) -> Result<Vec<(i32, f64)>, Failure> {
+        self.class_weights(|name| pipeline.label_of(name), "the table has no such class")
+    }
+
+    fn class_weights(&self, label_of: impl Fn(&str) -> Option<i32>, refusal: &str) -> Result<Vec<(i32, f64)>, Failure> {
+        let pair = |[label, weight]: &[String; 2]| {
+            let fault = |cause: &str| Failure::Usage(format!("-w{label}: {cause}"));
+            Ok((label_of(label).ok_or_else(|| fault(refusal))?, number(weight).map_err(fault)?))
+        };
+        self.class_weights.as_chunks().0.iter().map(pair).collect()
     }
 }

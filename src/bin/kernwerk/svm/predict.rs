@@ -6,15 +6,17 @@ use clap::{ArgAction, Args};
 use kernwerk::{
     Error, ErrorKind, Result,
     svm::{
-        self, Data, Model,
+        self, Data, Model, Task,
         io::{Predictions, WantedOutputs, estimate_size, prediction_report},
     },
 };
 
-use super::values::switch;
+use super::{input::Input, load_model, values::switch};
 use crate::{
     files::{self, Files},
     invocation::{Failure, Invocation},
+    report::{ReportFlags, write_json},
+    table::{self, LayoutFlags},
 };
 
 #[derive(Args)]
@@ -29,12 +31,19 @@ pub struct Arguments {
     /// Also write each row's decision values
     #[arg(long, value_name = "FILE")]
     decision_values: Option<PathBuf>,
-    /// Rows in LIBSVM's format
+    /// Start both files with the names of their columns
+    #[arg(long)]
+    output_header: bool,
+    /// A table if the model was trained on one, and otherwise rows in LIBSVM's format
     test: PathBuf,
     /// A model from svm-train, ours or LIBSVM's
     model: PathBuf,
     /// Where the predictions go, one on each line
     output: PathBuf,
+    #[command(flatten)]
+    report: ReportFlags,
+    #[command(flatten)]
+    layout: LayoutFlags,
 }
 
 impl Arguments {
@@ -44,6 +53,7 @@ impl Arguments {
             .input("model", &self.model)
             .output("predictions", &self.output)
             .output("decision values", &self.decision_values)
+            .output("report", &self.report.json)
     }
 }
 
@@ -53,28 +63,62 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
     run.start_gpu_early(false);
     let label_file = files::create(&arguments.output)?;
     let decision_file = arguments.decision_values.as_deref().map(files::create).transpose()?;
+    let json_file = arguments.report.create_json()?;
 
-    let model = stats.read(|| Model::load(&arguments.model, run))?;
-    if let Some(warning) = model.load_warning() {
-        invocation.note(format_args!("WARNING: {}: {warning}", arguments.model.display()));
-    }
+    let model = load_model(&arguments.model, invocation)?;
     check_probability(arguments, &model, invocation)?;
-
     let size = estimate_size(&arguments.test);
     run.start_gpu_early(size.is_some_and(|size| svm::prediction_wants_gpu(&model, size.rows)));
-    let data = stats.read(|| Data::read(&arguments.test, run))?;
+    let (data, class_names) = read_rows(arguments, &model, invocation)?;
 
-    let wanted = WantedOutputs { decision_values: decision_file.is_some(), probabilities: arguments.probability };
+    let has_labels = data.labels.iter().any(|label| !label.is_nan());
+    if arguments.report.is_wanted() && !has_labels {
+        let message = "no row has a label, so there is nothing to report";
+        return Err(Error::new(ErrorKind::InvalidData, message).at(arguments.test.display()).into());
+    }
+    let reports_unasked =
+        model.is_for_tables() && has_labels && !arguments.quiet && model.parts().task != Task::OneClass;
+    let wanted = WantedOutputs {
+        decision_values: decision_file.is_some(),
+        probabilities: arguments.probability,
+        report: arguments.report.is_wanted() || reports_unasked,
+    };
     let predictions = Predictions::compute(&model, &data, wanted, run)?;
-    stats.write(|| predictions.write_labels(label_file, run))?;
+    stats.write(|| predictions.write_labels(label_file, arguments.output_header, run))?;
     if let Some(file) = decision_file {
-        stats.write(|| predictions.write_decision_values(file, run))?;
+        stats.write(|| predictions.write_decision_values(file, arguments.output_header, run))?;
     }
 
-    if arguments.quiet || data.labels.is_empty() {
-        return Ok(());
+    let mut text = String::new();
+    if has_labels && !arguments.quiet && !model.is_for_tables() {
+        text += &prediction_report(&model, &predictions.score(), arguments.probability);
     }
-    invocation.report_text(&prediction_report(&model, &predictions.score(), arguments.probability))
+    if wanted.report {
+        let report = predictions.report(&class_names)?;
+        write_json(json_file, &report)?;
+        if arguments.report.report || reports_unasked {
+            text += &report.to_string();
+        }
+    }
+    invocation.report_text(&text)
+}
+
+/// The rows, and the name of each label if they come from a table.
+fn read_rows(
+    arguments: &Arguments,
+    model: &Model,
+    invocation: &Invocation<'_>,
+) -> Result<(Data, Vec<String>), Failure> {
+    let options = arguments.layout.options();
+    let input = Input::open(&arguments.test, &options)?;
+    if !model.is_for_tables() {
+        return Ok((input.read_data(&options, "train the model on one, with --label", invocation)?, Vec::new()));
+    }
+    let table = table::read(input.source, &model.table_options(&options)?, invocation)?;
+    let encoded = invocation.stats.read(|| model.encode(&table, &invocation.run))?;
+    invocation.notes(&encoded.notes);
+    invocation.warn(&encoded.warnings);
+    Ok((encoded.data, encoded.class_names))
 }
 
 fn check_probability(arguments: &Arguments, model: &Model, invocation: &Invocation<'_>) -> Result<()> {

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args};
-use kernwerk::svm::io::{Data, Interval, Scaling};
+use kernwerk::{
+    io::Source,
+    svm::io::{Data, Interval, Scaling},
+};
 
 use super::values::number;
 use crate::{
@@ -51,7 +54,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
         _ => None,
     };
 
-    let data = stats.read(|| Data::read(&arguments.file, run))?;
+    let data = stats.read(|| Data::from_source(Source::open(&arguments.file)?, run))?;
     let mut scaling = match &arguments.restore {
         Some(path) => restore(path, &data, invocation)?,
         None => Scaling::fit(&data, target)?,
@@ -78,10 +81,7 @@ pub fn execute(arguments: &Arguments, invocation: &Invocation<'_>) -> Result<(),
 }
 
 fn limits(low: f64, high: f64) -> Result<Interval, Failure> {
-    if low < high && (high - low).is_finite() {
-        return Ok(Interval { low, high });
-    }
-    Err(Failure::Usage(format!("the limits {low} and {high} must be finite, and the lower below the upper")))
+    Interval::limits(low, high).map_err(|error| Failure::Usage(error.to_string()))
 }
 
 /// Reads a range file, and warns of the features that it lacks.

@@ -10,10 +10,14 @@ use crate::svm::io::{
 
 /// Starts a model that LIBSVM cannot express. LIBSVM stops at a key that it does not know.
 pub(super) const EXTENSION_KEY: &str = "kernwerk_model";
-pub(super) const EXTENSION_VERSION: u32 = 1;
+pub(super) const FIRST_VERSION: u32 = 1;
+/// Adds the line with this key, whose value is JSON.
+pub(super) const TABLE_VERSION: u32 = 2;
+pub(super) const TABLE_KEY: &str = "preparation";
 
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 16] = [
     EXTENSION_KEY,
+    TABLE_KEY,
     "svm_type",
     "kernel_type",
     "multiclass",
@@ -86,7 +90,8 @@ impl<'a> Fields<'a> {
             fields.bytes += line.len();
             fields.lines += 1;
 
-            let before_comment = line.split(|&byte| byte == b'#').next().unwrap_or_default();
+            let has_users_text = line.starts_with(TABLE_KEY.as_bytes());
+            let before_comment = line.split(|&byte| byte == b'#' && !has_users_text).next().unwrap_or_default();
             let Ok(content) = str::from_utf8(before_comment).map(str::trim) else {
                 return Err(BadLine { line: fields.lines, cause: "this is not the text of an SVM model".into() });
             };
@@ -103,9 +108,11 @@ impl<'a> Fields<'a> {
 
     /// Adds the line that was counted last, or says what is wrong with it.
     fn insert(&mut self, key: &'a str, values: &'a str) -> Result<(), String> {
-        if key == EXTENSION_KEY && values.parse() != Ok(EXTENSION_VERSION) {
+        if key == EXTENSION_KEY && !matches!(values.parse(), Ok(FIRST_VERSION | TABLE_VERSION)) {
             let found = shown_word(values);
-            return Err(format!("this release reads version {EXTENSION_VERSION} of the model format, not '{found}'"));
+            return Err(format!(
+                "this release reads versions {FIRST_VERSION} and {TABLE_VERSION} of the model format, not '{found}'"
+            ));
         }
         if !KEYS.contains(&key) {
             return Err(format!("'{}' does not belong in the header of an SVM model", shown_word(key)));
@@ -119,6 +126,11 @@ impl<'a> Fields<'a> {
 
     pub fn has(&self, key: &str) -> bool {
         self.by_key.contains_key(key)
+    }
+
+    /// All that follows `key` on its line.
+    pub fn text(&self, key: &str) -> Option<&'a str> {
+        self.by_key.get(key).map(|field| field.values)
     }
 
     /// An error at the line of `key`, or at the end of the header if there is no such line.

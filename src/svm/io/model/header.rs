@@ -5,12 +5,14 @@ use std::{
     io::{self, Write},
 };
 
-use super::fields::{EXTENSION_KEY, EXTENSION_VERSION, Fields, Rho};
+use super::fields::{EXTENSION_KEY, FIRST_VERSION, Fields, Rho, TABLE_KEY, TABLE_VERSION};
 use crate::{
+    io::json,
     runtime::memory,
     svm::{
-        Kernel, KernelKind, ModelParts, Multiclass, Task,
+        Kernel, KernelKind, Model, ModelParts, Multiclass, Task,
         io::{number::General, source::BadLine},
+        pipeline::Preparation,
         probability::DENSITY_MARKS,
     },
 };
@@ -41,6 +43,7 @@ const STRATEGIES: [(&str, Multiclass); 2] =
 /// A model without its support vectors, and what to expect of them.
 pub(super) struct Header {
     pub parts: ModelParts,
+    pub preparation: Option<Preparation>,
     pub total_vectors: usize,
     /// The bytes and lines up to the end of the `SV` line.
     pub bytes: usize,
@@ -96,7 +99,22 @@ fn parse(text: &[u8]) -> Result<Header, BadLine> {
     parts.prob_a = fields.optional_list("probA", functions)?;
     parts.prob_b = fields.optional_list("probB", functions)?;
     parts.density_marks = fields.optional_list("prob_density_marks", DENSITY_MARKS)?;
-    Ok(Header { parts, total_vectors, bytes: fields.bytes, lines: fields.lines })
+    let preparation = parse_preparation(&fields, &parts)?;
+    Ok(Header { parts, preparation, total_vectors, bytes: fields.bytes, lines: fields.lines })
+}
+
+fn parse_preparation(fields: &Fields<'_>, parts: &ModelParts) -> Result<Option<Preparation>, BadLine> {
+    let is_for_tables = fields.text(EXTENSION_KEY).is_some_and(|version| version.parse() == Ok(TABLE_VERSION));
+    if is_for_tables != fields.has(TABLE_KEY) {
+        return Err(
+            fields.bad(TABLE_KEY, format!("a {TABLE_KEY} line goes with version {TABLE_VERSION}, and only with that"))
+        );
+    }
+    let parse = |text: &str| {
+        let preparation: Preparation = json::parse(text.as_bytes(), "the preparation")?;
+        preparation.check(&parts.labels).map(|()| preparation)
+    };
+    fields.text(TABLE_KEY).map(parse).transpose().map_err(|error| fields.bad(TABLE_KEY, error.to_string()))
 }
 
 fn parse_kernel(fields: &Fields<'_>) -> Result<Kernel, BadLine> {
@@ -115,11 +133,16 @@ fn parse_kernel(fields: &Fields<'_>) -> Result<Kernel, BadLine> {
     Ok(kernel)
 }
 
-pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
+    let parts = model.parts();
     let is_classifier = parts.task.is_classification();
     let is_one_against_rest = is_classifier && parts.multiclass == Multiclass::OneAgainstRest;
-    if is_one_against_rest || parts.kernel.kind.is_chi_square() {
-        writeln!(out, "{EXTENSION_KEY} {EXTENSION_VERSION}")?;
+    if let Some(preparation) = &model.preparation {
+        write!(out, "{EXTENSION_KEY} {TABLE_VERSION}\n{TABLE_KEY} ")?;
+        serde_json::to_writer(&mut *out, &**preparation)?;
+        writeln!(out)?;
+    } else if is_one_against_rest || parts.kernel.kind.is_chi_square() {
+        writeln!(out, "{EXTENSION_KEY} {FIRST_VERSION}")?;
     }
     writeln!(out, "svm_type {}", name_of(&TASKS, parts.task))?;
     if is_one_against_rest {

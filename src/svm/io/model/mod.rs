@@ -19,7 +19,13 @@ use super::{
     number::{General, push_shortest},
     output::{push_index, write_lines},
 };
-use crate::{Error, Result, Run, error::error, io::AtomicFile, runtime::Workers, svm::Model};
+use crate::{
+    Error, Result, Run,
+    error::error,
+    io::{AtomicFile, json::FallibleBuffer},
+    runtime::Workers,
+    svm::Model,
+};
 
 impl Model {
     /// Reads a model file.
@@ -45,9 +51,9 @@ impl Model {
 
     /// The bytes of a model file. Reading them back gives the same bits.
     pub fn to_bytes(&self, run: &Run) -> Result<Vec<u8>> {
-        let mut text = FallibleBuffer(Vec::new());
-        match write(self, &mut text, run.workers()?) {
-            Ok(()) => Ok(text.0),
+        let mut text = Vec::new();
+        match write(self, &mut FallibleBuffer(&mut text), run.workers()?) {
+            Ok(()) => Ok(text),
             Err(_) => Err(error!(OutOfMemory, "the model's text does not fit in memory")),
         }
     }
@@ -61,7 +67,7 @@ pub fn write_model(model: &Model, file: AtomicFile, run: &Run<'_>) -> Result<()>
 
 fn write(model: &Model, out: &mut dyn Write, workers: Workers) -> io::Result<()> {
     let parts = model.parts();
-    header::write(parts, out)?;
+    header::write(model, out)?;
 
     let vectors = parts.vectors.rows();
     let numbers = parts.coefficients.len() + parts.vectors.values.len();
@@ -77,18 +83,4 @@ fn write(model: &Model, out: &mut dyn Write, workers: Workers) -> io::Result<()>
             text.push(b' ');
         }
     })
-}
-
-/// Fails where a plain `Vec` would abort.
-struct FallibleBuffer(Vec<u8>);
-
-impl Write for FallibleBuffer {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.try_reserve(bytes.len())?;
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -52,7 +52,9 @@ pub(super) fn read(bytes: impl Read, length: u64, source: impl Display, workers:
     body.check_vector_count().map_err(locate)?;
 
     match Model::from_parts(body.parts) {
-        Ok(model) => Ok(model.with_load_warning(body.may_be_cut_short.then_some(NO_LAST_LINE_END))),
+        Ok(model) => Ok(model
+            .with_preparation(header.preparation)
+            .with_load_warning(body.may_be_cut_short.then_some(NO_LAST_LINE_END))),
         Err(error) if error.kind() == ErrorKind::OutOfMemory => Err(error),
         Err(error) => Err(error!(InvalidData, "{source}: {error}")),
     }

@@ -36,6 +36,9 @@ final class ModelFiles {
             if (model.isOneAgainstRest() || model.kernel().type().ordinal() > svm_parameter.PRECOMPUTED) {
                 return refuse(source, "an svm_model has no chi-square kernels and no one-against-the-rest");
             }
+            if (!model.featureNames().isEmpty()) {
+                return refuse(source, "an svm_model cannot hold the steps of a model for tables");
+            }
             svm.warn(model.warnings());
             return Models.loaded(model);
         } catch (KernwerkException cause) {

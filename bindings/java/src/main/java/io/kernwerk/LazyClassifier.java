@@ -215,8 +215,9 @@ public final class LazyClassifier implements AutoCloseable {
         }
     }
 
-    private final NativeHandle handle = new NativeHandle(nativeCreate());
+    private final NativeHandle handle;
     private final RunOptions run;
+    private final Params savedParams;
 
     /** Makes a classifier with no training rows, and the default run. */
     public LazyClassifier() {
@@ -225,7 +226,77 @@ public final class LazyClassifier implements AutoCloseable {
 
     /** Makes a classifier with no training rows. All its calls use {@code run}. */
     public LazyClassifier(RunOptions run) {
+        this(nativeCreate(), run, Params.defaults());
+    }
+
+    /** Called by the native library. */
+    private LazyClassifier(
+            long address, RunOptions run, int maxItems, int minCount, int score, double minSupport, double minConf) {
+        this(
+                address,
+                run,
+                Params.defaults()
+                        .withMaxItems(maxItems)
+                        .withMinCount(minCount)
+                        .withScore(Score.values()[score])
+                        .withMinSupport(minSupport)
+                        .withMinConf(minConf));
+    }
+
+    private LazyClassifier(long address, RunOptions run, Params savedParams) {
+        this.handle = new NativeHandle(address);
         this.run = run;
+        this.savedParams = savedParams;
+    }
+
+    /**
+     * Makes a classifier with the table's rows, whose numbers it cuts into bins. The class is the label column, or else
+     * the last. With {@code skipMissing}, a missing value gives no item.
+     */
+    public static LazyClassifier fromTable(Table table, boolean skipMissing, RunOptions run) {
+        long address = table.handle.call(rows -> nativeFromTable(rows, skipMissing, run));
+        return new LazyClassifier(address, run, Params.defaults());
+    }
+
+    /** Makes a classifier from the bytes of {@link #save}. */
+    public static LazyClassifier load(byte[] bytes, RunOptions run) {
+        return nativeLoad(bytes, run);
+    }
+
+    /** Returns the bytes of a file with the training rows, the bins, the classes' names and the parameters. */
+    public byte[] save(Params params) {
+        return handle.call(address -> nativeSave(address, params));
+    }
+
+    /** Returns the parameters that a loaded classifier was saved with, and otherwise the defaults. */
+    public Params savedParams() {
+        return savedParams;
+    }
+
+    /** Returns the name of each class. One that came with none has its number. */
+    public List<String> classNames() {
+        return NativeTexts.split(handle.call(LazyClassifier::nativeClassNames));
+    }
+
+    /** Turns a table's rows into the items of a classifier that was made from a table. */
+    public List<List<String>> bin(Table table) {
+        List<String> items =
+                NativeTexts.split(handle.call(address -> table.handle.call(rows -> nativeBin(address, rows, run))));
+        List<List<String>> rows = new ArrayList<>();
+        int start = 0;
+        for (int end = 0; end < items.size(); end++) {
+            // An empty item ends each row.
+            if (items.get(end).isEmpty()) {
+                rows.add(items.subList(start, end));
+                start = end + 1;
+            }
+        }
+        return rows;
+    }
+
+    /** Judges such a classifier's predictions for the rows of the table that have a class. */
+    public ModelReport report(Table table, Params params) {
+        return handle.call(address -> table.handle.call(rows -> nativeReport(address, rows, params, run)));
     }
 
     /** Adds training rows, each with a class from 0. */
@@ -284,6 +355,18 @@ public final class LazyClassifier implements AutoCloseable {
     }
 
     private static native long nativeCreate();
+
+    private static native long nativeFromTable(long table, boolean skipMissing, RunOptions run);
+
+    private static native LazyClassifier nativeLoad(byte[] bytes, RunOptions run);
+
+    private static native byte[] nativeSave(long handle, Params params);
+
+    private static native byte[] nativeClassNames(long handle);
+
+    private static native byte[] nativeBin(long handle, long table, RunOptions run);
+
+    private static native ModelReport nativeReport(long handle, long table, Params params, RunOptions run);
 
     private static native void nativeAdd(long handle, byte[] items, int[] lengths, int[] classes);
 

@@ -232,6 +232,26 @@ public final class SvmModel implements AutoCloseable, Serializable {
         return warnings;
     }
 
+    /** Returns the name of each label from 0. Only a classifier from an {@link SvmPipeline} has any. */
+    public List<String> classNames() {
+        return NativeTexts.split(handle.call(SvmModel::nativeClassNames));
+    }
+
+    /** Returns the name of each feature, such as "age" or "city=Bern". Only a model for tables has any. */
+    public List<String> featureNames() {
+        return NativeTexts.split(handle.call(SvmModel::nativeFeatureNames));
+    }
+
+    /** Finds the columns of a model from an {@link SvmPipeline} in the table, and prepares them as in training. */
+    public SvmEncoded encode(Table table, RunOptions run) {
+        return handle.call(model -> table.handle.call(rows -> nativeEncode(model, rows, run)));
+    }
+
+    /** Judges such a model's predictions for the rows of the table that have a label. */
+    public ModelReport report(Table table, RunOptions run) {
+        return handle.call(model -> table.handle.call(rows -> nativeReport(model, rows, run)));
+    }
+
     /** Frees the model. Its evaluators go on working. */
     @Override
     public void close() {
@@ -258,6 +278,14 @@ public final class SvmModel implements AutoCloseable, Serializable {
     private static native byte[] nativeToBytes(long handle, RunOptions run);
 
     private static native SvmRows nativeSupportVectors(long handle);
+
+    private static native byte[] nativeClassNames(long handle);
+
+    private static native byte[] nativeFeatureNames(long handle);
+
+    private static native SvmEncoded nativeEncode(long handle, long table, RunOptions run);
+
+    private static native ModelReport nativeReport(long handle, long table, RunOptions run);
 
     private static native SvmRows nativeWeights(long handle);
 
