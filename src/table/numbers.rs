@@ -42,13 +42,13 @@ impl Mark {
         const MAX_BYTES: usize = 32;
 
         let number: f64 = match self {
-            Self::Point | Self::Unseen => parse_signed(field)?,
+            Self::Point | Self::Unseen => fast_float2::parse(field).ok()?,
             Self::Comma if field.len() <= MAX_BYTES => {
                 let mut swapped = [0; MAX_BYTES];
                 for (target, &byte) in swapped.iter_mut().zip(field) {
                     *target = if matches!(byte, b'.' | b',') { byte ^ b'.' ^ b',' } else { byte };
                 }
-                parse_signed(&swapped[..field.len()])?
+                fast_float2::parse(&swapped[..field.len()]).ok()?
             }
             _ => return None,
         };
@@ -70,18 +70,6 @@ impl Mark {
             None => Reading::Text,
         }
     }
-}
-
-/// A branch on the sign would be mispredicted for half of the numbers in centred data, so the sign is copied as a bit.
-#[inline]
-fn parse_signed(field: &[u8]) -> Option<f64> {
-    let is_negative = *field.first()? == b'-';
-    let unsigned = &field[usize::from(is_negative)..];
-    if matches!(unsigned.first()?, b'-' | b'+') {
-        return fast_float2::parse(field).ok();
-    }
-    let magnitude: f64 = fast_float2::parse(unsigned).ok()?;
-    Some(f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63))
 }
 
 /// Whether a field is one of the usual ways to write that there is no value.

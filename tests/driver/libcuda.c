@@ -87,8 +87,6 @@ DOES_NOTHING(cuFuncSetAttribute)
 DOES_NOTHING(cuMemHostRegister_v2)
 DOES_NOTHING(cuMemHostUnregister)
 DOES_NOTHING(cuStreamDestroy_v2)
-#ifndef INCOMPLETE
-#endif
 GIVES(cuDriverGetVersion, int, setting("MOCK_VERSION", 12000))
 GIVES(cuDeviceGetCount, int, setting("MOCK_GPUS", 1))
 GIVES(cuDeviceGet, int, 0)
@@ -146,7 +144,9 @@ int cuLaunchKernelEx(const unsigned* grid, const char* function) {
     return 0;
 }
 
+#ifndef INCOMPLETE
 int cuStreamSynchronize(void) { return append_line("MOCK_LAUNCHES", "wait"), outcome(__func__); }
+#endif
 
 int cuStreamQuery(void) { return append_line("MOCK_LAUNCHES", "query"), NOT_READY; }
 
