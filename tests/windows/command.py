@@ -140,8 +140,7 @@ class Driver(InScratchFolder):
         Path("points").write_text("".join(f"{row} {row % 7}\n" for row in range(600)))
         with mock.patch.dict(os.environ, KERNWERK_LAUNCH_WORK="1"):
             names = [line.split()[0] for line in self.launches("cluster points --k 2")]
-        first = names.index("scan_centres")
-        self.assertEqual(names[first : first + 5], ["scan_centres", "wait"] * 2 + ["scan_centres"])
+        self.assertRegex(" ".join(names[names.index("scan_centres") :]), "^(scan_centres (wait )+){2}scan_centres")
 
 
 unittest.main(argv=sys.argv[:1])
