@@ -1,6 +1,10 @@
 //! The files of `svm-predict`. Those of a model for tables are CSV and name the classes. The others are LIBSVM's.
 
-use super::{number::General, output::write_lines, predictions::Predictions};
+use super::{
+    number::General,
+    output::{MAX_NUMBER_BYTES, write_lines},
+    predictions::Predictions,
+};
 use crate::{
     Result, Run,
     io::{AtomicFile, csv::text_field, text::on_one_line},
@@ -36,8 +40,9 @@ impl Predictions<'_> {
                 General::short(probabilities.row(row)[column]).push_to(text);
             }
         };
-        let numbers = labels.len() + probabilities.values.len();
-        file.write_and_commit(|out| write_lines(out, workers, labels.len(), numbers, format_row))
+        let longest_name = names.iter().map(|name| name.len()).max().unwrap_or(0);
+        let max_bytes = |_| longest_name + MAX_NUMBER_BYTES * (1 + columns.len());
+        file.write_and_commit(|out| write_lines(out, workers, labels.len(), max_bytes, format_row))
     }
 
     /// `columns` has the class of each probability.
@@ -70,7 +75,8 @@ impl Predictions<'_> {
             }
         };
         let rows = self.labels.values.len();
-        file.write_and_commit(|out| write_lines(out, workers, rows, decision_values.values.len(), format_row))
+        let max_bytes = |_| MAX_NUMBER_BYTES * decision_values.width;
+        file.write_and_commit(|out| write_lines(out, workers, rows, max_bytes, format_row))
     }
 
     fn class_name(&self, class: usize) -> String {

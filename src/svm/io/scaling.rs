@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::{
     data::Data,
     number::General,
-    output::{push_index, write_lines},
+    output::{MAX_NUMBER_BYTES, push_index, write_lines},
 };
 use crate::{
     Result,
@@ -171,7 +171,8 @@ impl Scaled<'_> {
     /// Writes the rows as a data file.
     pub fn write(&self, out: &mut dyn Write, workers: Workers) -> io::Result<()> {
         let labels = &self.data.labels;
-        write_lines(out, workers, labels.len(), self.non_zeros, |row, text| {
+        let max_bytes = |row| MAX_NUMBER_BYTES * (1 + self.max_entries(row));
+        write_lines(out, workers, labels.len(), max_bytes, |row, text| {
             General::full(self.scaling.scale_label(labels[row])).push_to(text);
             text.push(b' ');
             self.for_each_entry(row, |index, value| {
@@ -188,12 +189,16 @@ impl Scaled<'_> {
         let mut entries = Vec::new();
         for row in 0..self.data.rows.rows() {
             entries.clear();
-            memory::reserve(&mut entries, self.scaled_zeros.len() + self.data.rows.row(row).0.len())?;
+            memory::reserve(&mut entries, self.max_entries(row))?;
             self.for_each_entry(row, |index, value| entries.push(Entry { index, value }));
             rows.push(&entries)?;
         }
         let labels = memory::collect(self.data.labels.iter().map(|&label| self.scaling.scale_label(label)))?;
         Data::of_lines(rows, labels, "the scaled rows", std::iter::empty())
+    }
+
+    fn max_entries(&self, row: usize) -> usize {
+        self.scaled_zeros.len() + self.data.rows.row(row).0.len()
     }
 
     /// Visits the non-zeros of a scaled row in order of index, by merging its own entries with the scaled zeros.

@@ -17,7 +17,7 @@ use read::read;
 
 use super::{
     number::{General, push_shortest},
-    output::{push_index, write_lines},
+    output::{MAX_NUMBER_BYTES, push_index, write_lines},
 };
 use crate::{
     Error, Result, Run,
@@ -70,8 +70,9 @@ fn write(model: &Model, out: &mut dyn Write, workers: Workers) -> io::Result<()>
     header::write(model, out)?;
 
     let vectors = parts.vectors.rows();
-    let numbers = parts.coefficients.len() + parts.vectors.values.len();
-    write_lines(out, workers, vectors, numbers, |vector, text| {
+    let coefficients_per_vector = parts.coefficients.len() / vectors.max(1);
+    let max_bytes = |vector| MAX_NUMBER_BYTES * (coefficients_per_vector + parts.vectors.row(vector).0.len());
+    write_lines(out, workers, vectors, max_bytes, |vector, text| {
         for &coefficient in parts.coefficients.iter().skip(vector).step_by(vectors) {
             General::full(coefficient).push_to(text);
             text.push(b' ');
