@@ -15,6 +15,18 @@
  * Callbacks  They run on the calling thread, before the call returns, and must not throw or longjmp.
  * Options    An options struct starts with `size`, which the caller sets to its sizeof. Later releases only add
  *            fields at the end. NULL stands for the defaults, where every field has one.
+ *
+ * Device memory
+ *            Rows whose `on_device` is set, and the arrays of the kw_*_device functions, are in a GPU's memory. They
+ *            belong to its primary context, which is the one that the CUDA runtime uses. Any other pointer is an
+ *            error, and so is one on another GPU than the job's. Under "auto" a job runs on its rows' GPU, and a job
+ *            or a handle on the CPU copies the arrays. With such rows, each other array that has an entry for each
+ *            row or centre (labels, weights, results) may be on the same GPU or in ordinary memory.
+ * Streams    `stream` is a cudaStream_t or CUstream of that GPU, and NULL is the legacy default stream. A call comes
+ *            after all that the stream has been given so far. A call with rows waits for that, and its results are
+ *            complete when it returns. One that is "queued on" the stream may return sooner, like cudaMemcpyAsync:
+ *            what the stream is given afterwards sees its results, and the array must stay allocated until then.
+ *            No call can be captured in a CUDA graph.
  */
 
 #ifndef KERNWERK_H
@@ -507,6 +519,14 @@ typedef struct kw_cluster_rows {
    * The bits of the values in IEEE 754's half precision, or NULL. Results are those for the same values as floats.
    */
   const uint16_t *values_f16;
+  /**
+   * Not 0 if the rows are in device memory.
+   */
+  uint64_t on_device;
+  /**
+   * For rows in device memory: the stream on which the caller has written them.
+   */
+  void *stream;
 } kw_cluster_rows;
 
 /**
@@ -1024,6 +1044,14 @@ typedef struct kw_svm_rows {
    * NULL, or for each row a weight of 0 or more that multiplies its C in training.
    */
   const double *weights;
+  /**
+   * Not 0 if the rows are in device memory.
+   */
+  uint64_t on_device;
+  /**
+   * For rows in device memory: the stream on which the caller has written them.
+   */
+  void *stream;
 } kw_svm_rows;
 
 /**
@@ -1567,7 +1595,7 @@ enum kw_status kw_cluster_push(struct kw_cluster *clusterer,
                                const struct kw_run *run);
 
 /**
- * As kw_cluster_push, for rows in any precision.
+ * As kw_cluster_push, for rows in any precision and in either memory.
  */
 enum kw_status kw_cluster_push_rows(struct kw_cluster *clusterer,
                                     const struct kw_cluster_rows *points,
@@ -1724,6 +1752,16 @@ enum kw_status kw_field_write(struct kw_field *field, const float *values);
 enum kw_status kw_field_read(struct kw_field *field, float *values);
 
 /**
+ * Like kw_field_write, from device memory. It waits for `stream`, since it checks the values first.
+ */
+enum kw_status kw_field_write_device(struct kw_field *field, const float *values, void *stream);
+
+/**
+ * Like kw_field_read, into device memory. It is queued on `stream`.
+ */
+enum kw_status kw_field_read_device(struct kw_field *field, float *values, void *stream);
+
+/**
  * Makes `cells` the field's own until it is freed, for code that reads and writes them between calls. They take its
  * values now, each later call starts from what they hold, and a step has ended in them when it returns. On a GPU that
  * moves the grid there and back. They may be passed to this field's calls too, whose results then come from
@@ -1772,6 +1810,11 @@ enum kw_status kw_field_directions_at(struct kw_field *field,
  * Gives the direction at every cell.
  */
 enum kw_status kw_field_directions(struct kw_field *field, int32_t kind, int32_t *degrees);
+
+/**
+ * Like kw_field_directions, into device memory. It is queued on `stream`.
+ */
+enum kw_status kw_field_directions_device(struct kw_field *field, int32_t kind, int32_t *degrees, void *stream);
 
 /**
  * Gives for every cell the mean of the square that reaches `radius` cells from it. The square wraps on a torus and is
@@ -2086,6 +2129,15 @@ enum kw_status kw_svm_kernel_all_products(const struct kw_svm_kernel *kernel,
                                           const size_t *rows,
                                           size_t count,
                                           float *products);
+
+/**
+ * Like kw_svm_kernel_all_products, with `products` in device memory. It is queued on `stream`.
+ */
+enum kw_status kw_svm_kernel_all_products_device(const struct kw_svm_kernel *kernel,
+                                                 const size_t *rows,
+                                                 size_t count,
+                                                 float *products,
+                                                 void *stream);
 
 /**
  * Gives Y[i] * Y[k] * K(i, k) for the first `count` rows k: the active set of a solver that shrinks.

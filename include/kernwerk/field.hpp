@@ -95,6 +95,17 @@ public:
         detail::check(kw_field_circular_mean(get(), radius, all_cells(means)));
     }
 
+    /// These three take device memory, in the order of `stream`. kernwerk.h has the rules.
+    void write_device(span<const float> values, void* stream = nullptr) {
+        detail::check(kw_field_write_device(get(), all_cells(values), stream));
+    }
+    void read_device(span<float> values, void* stream = nullptr) {
+        detail::check(kw_field_read_device(get(), all_cells(values), stream));
+    }
+    void directions_device(direction kind, span<std::int32_t> degrees, void* stream = nullptr) {
+        detail::check(kw_field_directions_device(get(), static_cast<std::int32_t>(kind), all_cells(degrees), stream));
+    }
+
     figures statistics() {
         figures found{};
         detail::check(kw_field_statistics(get(), &found.minimum, &found.maximum, &found.sum, &found.steps));

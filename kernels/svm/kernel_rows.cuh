@@ -41,7 +41,8 @@ struct RowRequest {
     // For each position, its row of the matrix and its label.
     const u32* order;
     const float* labels;
-    // In host memory: a kernel row for each query, `out_stride` apart, and a receipt for each tile.
+    // A kernel row for each query, `out_stride` apart, and a receipt for each tile. Rows that stay on the card have
+    // no receipts.
     float* out;
     u32* receipts;
     u32 out_stride;
@@ -118,7 +119,7 @@ __device__ void write_tile(const RowRequest& request, u32 query_index, Value sum
 
 // After the barrier that ends write_tile, one thread's fence orders the whole block's writes before the receipt.
 __device__ void write_receipt(const RowRequest& request) {
-    if (threadIdx.x == 0) {
+    if (threadIdx.x == 0 && request.receipts) {
         __threadfence_system();
         *static_cast<volatile u32*>(&request.receipts[blockIdx.x]) = 1;
     }

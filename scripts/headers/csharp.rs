@@ -29,7 +29,11 @@ pub fn write_declarations(ffi_folder: &Path, csharp_file: &Path) -> Result<()> {
         // netstandard2.0 and Mono have delegates only.
         .csharp_use_function_pointer(false);
     for source in rust_files(ffi_folder)? {
-        builder = builder.input_extern_file(source);
+        // csbindgen complains of each enum with fields, even in a file that declares nothing for C.
+        let text = fs::read_to_string(&source)?;
+        if text.contains("extern \"C\"") || text.contains("#[repr(C)]") {
+            builder = builder.input_extern_file(source);
+        }
     }
     builder.generate_csharp_file(csharp_file)?;
 

@@ -73,6 +73,9 @@ impl Nearest<'_> {
 
 /// The steps of the streaming clusterer. It holds a group, a label and a distance for each point of one block.
 pub(crate) trait SummaryBackend: Send {
+    /// Whether it works on `rows` as they are. Others must be converted first.
+    fn takes(&self, rows: Rows<'_>) -> bool;
+
     /// Checks and takes the points that the other calls are then given.
     fn load(&mut self, rows: Rows<'_>, workers: Polled) -> Result<()>;
 
@@ -80,24 +83,24 @@ pub(crate) trait SummaryBackend: Send {
     fn kmeans(&mut self) -> &mut dyn KmeansBackend;
 
     /// Labels each point with the first of its nearest `centres`.
-    fn assign_to_centres(&mut self, points: Points<'_>, centres: Points<'_>, tracked: Tracked<'_>) -> Result<()>;
+    fn assign_to_centres(&mut self, points: Rows<'_>, centres: Points<'_>, tracked: Tracked<'_>) -> Result<()>;
 
     /// Puts each point in the group of its nearest centroid, and labels it with the best of that group's `cells`.
     fn assign_to_cells(
         &mut self,
-        points: Points<'_>,
+        points: Rows<'_>,
         group_centroids: Points<'_>,
         cells: &GroupedCells,
         tracked: Tracked<'_>,
     ) -> Result<()>;
 
     /// After [`assign_to_cells`](Self::assign_to_cells), relabels the points whose group has a better one of `cells`.
-    fn reassign_to_cells(&mut self, points: Points<'_>, cells: &GroupedCells, workers: Polled) -> Result<()>;
+    fn reassign_to_cells(&mut self, points: Rows<'_>, cells: &GroupedCells, workers: Polled) -> Result<()>;
 
     fn assignments(&mut self) -> Result<Assignments<'_>>;
 
     /// A row for each of `segments`: the weighted sum of the rows that it lists, added in order.
-    fn sum_segments(&mut self, points: Points<'_>, weights: Option<&[f64]>, segments: &Lists<u32>) -> Result<&[f64]>;
+    fn sum_segments(&mut self, points: Rows<'_>, weights: Option<&[f64]>, segments: &Lists<u32>) -> Result<&[f64]>;
 }
 
 impl Placeable for dyn SummaryBackend {

@@ -71,6 +71,7 @@ mod validation;
 mod ward;
 
 pub use clustering::Clustering;
+pub(crate) use cuda::{CallerRows, CallerValues};
 pub use distance::Distance;
 pub use fit::{Fit, FitOptions, fit};
 pub use nearest::{Neighbours, nearest};

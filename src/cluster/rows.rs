@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
 use super::{
+    cuda::CallerRows,
     distance::{Distance, normalise},
     points::Points,
     reuse::resize_for_overwrite,
@@ -26,6 +27,7 @@ enum Storage<'a> {
     F32(&'a [f32]),
     F16(&'a [u16]),
     File(&'a MatrixFile),
+    Card(&'a CallerRows),
 }
 
 /// Rows of equally many values, one row after another.
@@ -56,6 +58,10 @@ impl<'a> Rows<'a> {
 
     pub(crate) fn in_file(file: &'a MatrixFile) -> Result<Self> {
         Self::checked(Storage::File(file), file.rows * file.columns, file.columns)
+    }
+
+    pub(crate) fn on_card(values: &'a CallerRows, dim: usize) -> Result<Self> {
+        Self::checked(Storage::Card(values), values.len(), dim)
     }
 
     pub(crate) fn of(points: Points<'a>) -> Self {
@@ -121,6 +127,26 @@ impl<'a> Rows<'a> {
         self.picked
     }
 
+    /// The first of the stored rows that belongs to it. Picked indices count from there.
+    pub(crate) fn first(self) -> usize {
+        self.first
+    }
+
+    /// Its storage, if that is on a GPU.
+    pub(crate) fn card(self) -> Option<&'a CallerRows> {
+        match self.storage {
+            Storage::Card(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// A checked and converted copy of the rows with these indices.
+    pub(crate) fn gather(self, indices: &[u32], workers: Polled) -> Result<Vec<f32>> {
+        let Some(picked) = self.picked else { return self.pick(indices).to_vec(workers) };
+        let indices = memory::collect(indices.iter().map(|&index| picked[index as usize]))?;
+        Rows { picked: None, ..self }.pick(&indices).to_vec(workers)
+    }
+
     /// The rows where they are, if they need no conversion. They have not been checked.
     pub(crate) fn in_place(self) -> Option<Points<'a>> {
         match (self.storage, self.picked, self.distance) {
@@ -153,12 +179,18 @@ impl<'a> Rows<'a> {
 
     /// Checks and converts all rows into `target`, which has room for exactly those.
     pub(crate) fn write_all(self, target: &mut [f32], workers: Polled) -> Result<()> {
+        if let Some(card) = self.card() {
+            return card.download(self, target);
+        }
         let task_len = self.rows_per_task() * self.dim;
         workers.try_for_each_chunk(target, task_len, |start, target| self.write(start / self.dim, target).map(drop))
     }
 
     /// Fails on the first invalid row. Returns a bound on the magnitude of the converted values.
     pub(crate) fn check(self, workers: Polled) -> Result<f32> {
+        if let Some(card) = self.card() {
+            return card.check(self);
+        }
         let bound = MagnitudeBound::default();
         workers.try_for_each_item((0..self.len).step_by(self.rows_per_task()), |_, first| {
             let part = self.slice(first, self.rows_per_task());
@@ -182,15 +214,22 @@ impl<'a> Rows<'a> {
         }
 
         let magnitude = self.check_values(first, target)?;
-        if self.distance == Distance::Euclidean {
-            return Ok(magnitude);
-        }
-        for (row, vector) in (first..).zip(target.chunks_exact_mut(self.dim)) {
-            if !normalise(vector) {
-                return Err(self.fault_in(row, "(counting from 0) is all zeros, so it has no cosine distance"));
+        if self.distance == Distance::Cosine {
+            for (row, vector) in (first..).zip(target.chunks_exact_mut(self.dim)) {
+                if !normalise(vector) {
+                    return Err(self.fault_in(row, "(counting from 0) is all zeros, so it has no cosine distance"));
+                }
             }
         }
-        Ok(MAX_UNIT_MAGNITUDE)
+        Ok(self.bound_after_conversion(magnitude))
+    }
+
+    /// A bound on the magnitude of converted values, if the stored ones have up to `magnitude`.
+    pub(crate) fn bound_after_conversion(self, magnitude: f32) -> f32 {
+        match self.distance {
+            Distance::Euclidean => magnitude,
+            Distance::Cosine => MAX_UNIT_MAGNITUDE,
+        }
     }
 
     fn rows_per_task(self) -> usize {
@@ -205,8 +244,9 @@ impl<'a> Rows<'a> {
         let range = first * self.dim..first * self.dim + target.len();
         match self.storage {
             Storage::F32(values) => target.copy_from_slice(&values[range]),
-            Storage::F16(bits) => bits[range].reinterpret_cast::<half::f16>().convert_to_f32_slice(target),
+            Storage::F16(bits) => widen(&bits[range], target),
             Storage::File(file) => file.read_as_f32(range.start, target)?,
+            Storage::Card(values) => values.read(range.start, target)?,
         }
         Ok(())
     }
@@ -235,6 +275,11 @@ impl<'a> Rows<'a> {
         let stream_row = self.stream_start + row as u64;
         error!(InvalidData, "row {row} of this batch, which is row {stream_row} of the stream, {fault}")
     }
+}
+
+/// Converts the bits of values in half precision.
+pub(crate) fn widen(bits: &[u16], target: &mut [f32]) {
+    bits.reinterpret_cast::<half::f16>().convert_to_f32_slice(target);
 }
 
 /// The greatest of the magnitudes that several threads find.

@@ -2,11 +2,13 @@
 
 use std::{
     borrow::Cow,
+    ffi::c_void,
     ptr::{self, NonNull},
 };
 
 use super::{
     arguments::{self, Growable},
+    device_memory::device_array,
     overlap::{Extent, Output, extent, overlap},
     run::{kw_run, with_run},
     status::{guard, kw_status},
@@ -271,6 +273,32 @@ pub unsafe extern "C" fn kw_field_read(field: *mut kw_field, values: *mut f32) -
     unsafe { query_all(field, values, Field::read) }
 }
 
+/// Like kw_field_write, from device memory. It waits for `stream`, since it checks the values first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_write_device(
+    field: *mut kw_field,
+    values: *const f32,
+    stream: *mut c_void,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers and for device memory hold.
+    unsafe {
+        with_field(field, |field| field.write_from_device(device_array(values, cell_count(field), stream, "values")?))
+    }
+}
+
+/// Like kw_field_read, into device memory. It is queued on `stream`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_read_device(
+    field: *mut kw_field,
+    values: *mut f32,
+    stream: *mut c_void,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers and for device memory hold.
+    unsafe {
+        with_field(field, |field| field.read_to_device(device_array(values, cell_count(field), stream, "values")?))
+    }
+}
+
 /// Makes `cells` the field's own until it is freed, for code that reads and writes them between calls. They take its
 /// values now, each later call starts from what they hold, and a step has ended in them when it returns. On a GPU that
 /// moves the grid there and back. They may be passed to this field's calls too, whose results then come from
@@ -348,6 +376,22 @@ pub unsafe extern "C" fn kw_field_directions_at(
 pub unsafe extern "C" fn kw_field_directions(field: *mut kw_field, kind: i32, degrees: *mut i32) -> kw_status {
     // SAFETY: the header's rules for pointers hold.
     unsafe { query_all(field, degrees, |field, degrees| field.directions(kind.try_into()?, degrees)) }
+}
+
+/// Like kw_field_directions, into device memory. It is queued on `stream`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_field_directions_device(
+    field: *mut kw_field,
+    kind: i32,
+    degrees: *mut i32,
+    stream: *mut c_void,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers and for device memory hold.
+    unsafe {
+        with_field(field, |field| {
+            field.directions_to_device(kind.try_into()?, device_array(degrees, cell_count(field), stream, "degrees")?)
+        })
+    }
 }
 
 /// Gives for every cell the mean of the square that reaches `radius` cells from it. The square wraps on a torus and is

@@ -17,6 +17,7 @@ mod blocks;
 mod cluster;
 /// cbindgen:ignore
 mod compat;
+mod device_memory;
 mod devices;
 mod field;
 mod lac;

@@ -6,11 +6,15 @@ use std::{
 };
 
 use super::{
+    checks::check_finite,
     coordinates::Coordinates,
     grid::{Grid, Rates},
     query::{Direction, Mean, Statistics},
 };
-use crate::Result;
+use crate::{
+    Result,
+    runtime::{cuda::CallerArray, memory},
+};
 
 /// What a batch of values does to its cells.
 #[derive(Clone, Copy)]
@@ -42,6 +46,20 @@ pub(super) trait Backend: Send + UnwindSafe + RefUnwindSafe {
     /// Copies out all cells.
     fn read(&mut self, values: &mut [f32]) -> Result<()>;
 
+    /// Like [`write`](Self::write) from a GPU's memory. The values are the back end's to check.
+    fn write_from_device(&mut self, values: CallerArray<f32>) -> Result<()> {
+        let values = values.download()?;
+        check_finite(&values, "cell")?;
+        self.write(&values)
+    }
+
+    /// Like [`read`](Self::read) into a GPU's memory, in the order of the caller's stream.
+    fn read_to_device(&mut self, values: CallerArray<f32>) -> Result<()> {
+        let mut on_host = memory::zeroed(values.len())?;
+        self.read(&mut on_host)?;
+        values.upload(&on_host)
+    }
+
     /// Changes each cell by its value, in order.
     fn change(&mut self, kind: ChangeKind, coordinates: Coordinates<'_>, values: &[f32]) -> Result<()>;
 
@@ -70,6 +88,13 @@ pub(super) trait Backend: Send + UnwindSafe + RefUnwindSafe {
 
     /// Gives the direction at every cell.
     fn directions(&mut self, kind: Direction, degrees: &mut [i32]) -> Result<()>;
+
+    /// The same into a GPU's memory, in the order of the caller's stream.
+    fn directions_to_device(&mut self, kind: Direction, degrees: CallerArray<i32>) -> Result<()> {
+        let mut on_host = memory::zeroed(degrees.len())?;
+        self.directions(kind, &mut on_host)?;
+        degrees.upload(&on_host)
+    }
 
     /// Gives the mean of the window around every cell.
     fn window_means(&mut self, mean: Mean, radius: usize, means: &mut [f32]) -> Result<()>;

@@ -57,7 +57,7 @@ use crate::{
     Placement, Result, Run,
     error::ensure,
     last_placement,
-    runtime::{Exclusive, Gpu, Workers},
+    runtime::{Exclusive, Gpu, Workers, cuda::CallerArray},
 };
 
 /// From this size on, `auto` takes a GPU: a field lives for many steps.
@@ -135,6 +135,18 @@ impl Field {
         self.cell_owner().read(values)
     }
 
+    /// Like [`write`](Self::write) from a GPU's memory.
+    pub(crate) fn write_from_device(&mut self, values: CallerArray<f32>) -> Result<()> {
+        check_length(values.len(), self.grid.cells())?;
+        self.cell_owner().write_from_device(values)
+    }
+
+    /// Like [`read`](Self::read) into a GPU's memory, in the order of the caller's stream.
+    pub(crate) fn read_to_device(&mut self, values: CallerArray<f32>) -> Result<()> {
+        check_length(values.len(), self.grid.cells())?;
+        self.cell_owner().read_to_device(values)
+    }
+
     /// Adds each amount to its cell, one after another. Walls take nothing.
     pub fn deposit(&mut self, xs: &[i32], ys: &[i32], amounts: &[f32]) -> Result<()> {
         let coordinates = Coordinates::new(&self.grid, xs, ys, amounts.len())?;
@@ -171,6 +183,13 @@ impl Field {
         check_length(degrees.len(), self.grid.cells())?;
         self.prepare_backend()?;
         self.backend.directions(kind, degrees)
+    }
+
+    /// The same into a GPU's memory, in the order of the caller's stream.
+    pub(crate) fn directions_to_device(&mut self, kind: Direction, degrees: CallerArray<i32>) -> Result<()> {
+        check_length(degrees.len(), self.grid.cells())?;
+        self.prepare_backend()?;
+        self.backend.directions_to_device(kind, degrees)
     }
 
     /// Gives for every cell the mean of the square that reaches `radius` cells from it. The square wraps on a torus and

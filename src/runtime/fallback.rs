@@ -87,6 +87,14 @@ impl<B: Placeable + ?Sized> Placed<B> {
         self.target.gpu.is_some()
     }
 
+    /// Waits for the work that a failed step may have left queued on a GPU.
+    pub(crate) fn settle(&self) {
+        if let Some(gpu) = &self.target.gpu {
+            // The step's own error is the one to report.
+            let _ = gpu.synchronize();
+        }
+    }
+
     /// Makes this the thread's last placement.
     pub(crate) fn record(&self) {
         self.target.placement.record();

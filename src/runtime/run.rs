@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{Device, Gpu, Placement, Polled, Workers, cuda, polled::Poll, setting};
-use crate::{Error, Result};
+use crate::{Error, Result, error::error};
 
 /// Starting the driver and a context takes about this long.
 const CUDA_START_SECONDS: f64 = 0.3;
@@ -112,6 +112,17 @@ impl<'a> Run<'a> {
     pub(crate) fn without_progress(&self) -> Run<'static> {
         let Self { device, threads, memory_limit, gpu_at_any_size, .. } = *self;
         Run { device, threads, memory_limit, gpu_at_any_size, ..Run::default() }
+    }
+
+    /// The run of a job whose rows are on GPU `card`. `auto` stays with them.
+    pub(crate) fn with_rows_on(&self, card: u32) -> Result<Self> {
+        match self.requested_device()? {
+            Device::Auto => Ok(self.clone().device(Device::Cuda(card))),
+            Device::Cuda(other) if other != card => {
+                Err(error!(InvalidArgument, "the rows are on cuda:{card}, but the job is to run on cuda:{other}"))
+            }
+            _ => Ok(self.clone()),
+        }
     }
 
     pub(crate) fn memory_cap(&self) -> Option<usize> {

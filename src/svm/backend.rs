@@ -4,12 +4,13 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::{
+    cuda::PackedQueries,
     functions::Functions,
     kernel::Kernel,
     packing::{PackedRows, RowsView},
     progress::Progress,
 };
-use crate::{Result, error::ensure};
+use crate::{Result, error::ensure, runtime::cuda::CallerArray};
 
 /// The quadratic programme that all five tasks come down to, in the notation of LIBSVM's paper:
 ///
@@ -171,6 +172,8 @@ pub(super) enum Queries<'a> {
     Packed(&'a PackedRows),
     /// The caller's own, which only weights can take.
     InPlace(RowsView<'a>),
+    /// Those that a caller has on a GPU, for a predictor there that [takes them](Predictor::takes_dense_queries).
+    OnDevice(&'a PackedQueries),
 }
 
 impl<'a> Queries<'a> {
@@ -178,6 +181,7 @@ impl<'a> Queries<'a> {
         match self {
             Self::Packed(packed) => packed.view(),
             Self::InPlace(view) => view,
+            Self::OnDevice(_) => unreachable!("the host cannot read rows on a GPU"),
         }
     }
 
@@ -189,6 +193,9 @@ impl<'a> Queries<'a> {
 
 /// A model on a GPU.
 pub(super) trait Predictor: Send + Sync {
+    /// Whether it takes dense queries, whatever the storage of its layout.
+    fn takes_dense_queries(&self) -> bool;
+
     fn evaluate(&self, queries: Queries, answers: Answers) -> Result<()>;
 }
 
@@ -215,6 +222,15 @@ pub(super) trait KernelRows: Send {
     /// Delivers, for the query at each of `positions`, its kernel values with the first `length` rows, times both
     /// labels. `length` is not 0.
     fn compute(&mut self, order: &RowOrder, positions: &[usize], length: usize, deliver: Deliver) -> Result<()>;
+
+    /// The same with all rows, written to `out` one query after another.
+    fn compute_into(&mut self, order: &RowOrder, positions: &[usize], out: CallerArray<f32>) -> Result<()> {
+        let length = order.rows.len();
+        self.compute(order, positions, length, &mut |query, start, products| {
+            let start = query * length + start;
+            out.slice(start..start + products.len()).upload(products)
+        })
+    }
 }
 
 /// Fails unless this `sum` over a solution is finite.

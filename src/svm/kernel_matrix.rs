@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Placement, Result, Run,
     error::{ensure, error},
-    runtime::{Workers, last_placement, lock, memory},
+    runtime::{Workers, cuda::CallerArray, last_placement, lock, memory},
 };
 
 /// Keeps every value within 1e-5 of the exact one.
@@ -132,6 +132,25 @@ impl KernelMatrix {
         Ok(())
     }
 
+    /// Like [`all_products`](Self::all_products), into a GPU's memory and in the order of the caller's stream.
+    pub(crate) fn all_products_on_device(&self, rows: &[usize], out: CallerArray<f32>) -> Result<()> {
+        self.begin_products(rows)?;
+        let mut backend = lock(&self.backend);
+        for (batch, positions) in rows.chunks(MAX_QUERIES).enumerate() {
+            let start = batch * MAX_QUERIES * self.rows();
+            backend.compute_into(&self.order, positions, out.slice(start..start + positions.len() * self.rows()))?;
+        }
+        Ok(())
+    }
+
+    fn begin_products(&self, rows: &[usize]) -> Result<()> {
+        rows.iter().try_for_each(|&row| self.check_row(row))?;
+        if let Some(placement) = &self.placement {
+            placement.record();
+        }
+        Ok(())
+    }
+
     /// Fills `out` with the first `length` products of each of `rows`.
     fn copy_products(&self, rows: &[usize], length: usize, out: &mut [f32]) -> Result<()> {
         self.deliver_products(rows, length, |offset, products| {
@@ -150,12 +169,7 @@ impl KernelMatrix {
         length: usize,
         mut deliver: impl FnMut(usize, &[f32]) -> Result<()>,
     ) -> Result<()> {
-        for &row in rows {
-            self.check_row(row)?;
-        }
-        if let Some(placement) = &self.placement {
-            placement.record();
-        }
+        self.begin_products(rows)?;
         if length == 0 {
             return Ok(());
         }

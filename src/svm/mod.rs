@@ -19,7 +19,7 @@
 //!    formats.
 //! 6. `prediction/` packs a model's support vectors, in `f64` if `rounding/` finds `f32` too coarse. A back end sums
 //!    their kernel values with each query, and those sums become decision values, probabilities and labels. A linear
-//!    model is turned into `weights/` first.
+//!    model is turned into `weights/` first. Queries that are on a GPU already (`caller_rows.rs`) are packed there.
 //!
 //! `pipeline/` turns a table into rows before step 1, and reports on a model's predictions.
 //! `kernel_matrix.rs` goes from step 2 straight to a back end, to give kernel values to a caller's own solver.
@@ -37,6 +37,7 @@
 //! ```
 
 mod backend;
+mod caller_rows;
 mod cpu;
 mod cuda;
 mod functions;
@@ -61,6 +62,7 @@ mod rows;
 mod training;
 mod weights;
 
+pub(crate) use caller_rows::{CallerRows, CallerValues};
 pub use io::{Data, heat_map};
 pub use kernel::{Kernel, KernelKind};
 pub use kernel_matrix::KernelMatrix;

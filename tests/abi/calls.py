@@ -38,7 +38,7 @@ NUMBERS = {
     **dict.fromkeys("x z i j radius seed c given_count class_weight_count min_count shards index_base".split(), 1),
     **dict.fromkeys("index a_index b_index kind edges walls distinct shard score task multiclass row".split(), 0),
     **dict.fromkeys("summary_size memory_limit cache_bytes max_iterations class_number column assign".split(), 0),
-    **dict.fromkeys("shrinking loss bias coef0 min_support distance half_life".split(), 0),
+    **dict.fromkeys("shrinking loss bias coef0 min_support distance half_life on_device".split(), 0),
     **dict.fromkeys("probability coordinates_changed isCoordChanged restarts bias_scale".split(), 1),
     **dict.fromkeys("diffusion evaporation gamma nu epsilon tolerance min_conf weight cost".split(), 0.25),
     **dict.fromkeys("separator decimal_mark header quotes skip_lines keep_rows skip_missing".split(), 0),
@@ -91,6 +91,10 @@ PREPARATIONS = {"kw_cluster": ["kw_cluster_push"], "kw_lac": ["kw_lac_add"]}
 def table_text(rows, classes):
     lines = (f"{row * 7 % 1009},k{row % 3},s,c{row % classes}\n" for row in range(rows))
     return ("size,kind,spare,class\n" + "".join(lines)).encode()
+
+
+def takes_device_memory(name):
+    return any(slot.name == "stream" and slot.base == "void" for slot in FUNCTIONS[name].parameters)
 
 
 def c_type(slot):

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 
-from calls import Call, Library
+from calls import Call, Library, takes_device_memory
 from header import CALLBACKS, FUNCTIONS
 
 KW_NO_DEVICE, KW_INTERNAL = 5, 9
@@ -21,6 +21,7 @@ KW_NO_DEVICE, KW_INTERNAL = 5, 9
 # Each entry is a name that holds everywhere, or FUNCTION.name, or STRUCT.name.
 MAY_BE_NULL = """
     run user pattern weights title checkpoint devices progress device failed
+    kw_cluster_rows.stream kw_svm_rows.stream
     kw_blocks_count.files kw_blocks_count.unreadable kw_blocks_update.fetched
     kw_cluster_centres.centres kw_cluster_centres.representatives kw_cluster_centres.cost kw_cluster_assign.distances
     kw_cluster_refine.passes kw_cluster_finish_pass.saving
@@ -84,6 +85,10 @@ def good_call_fault(library, name):
     call = Call(library, name)
     status = call.run()
     is_expected = name == "kw_blocks_unreadable" or (name.startswith("kw_gpu_") and status == KW_NO_DEVICE)
+    if takes_device_memory(name):
+        # Its arrays here are the host's.
+        is_expected = status == KW_NO_DEVICE or "not in a GPU's memory" in library.last_error()
+        assert is_expected, f"{name} took ordinary memory"
     has_error = FUNCTIONS[name].result.base == "kw_status" or not name.startswith("kw_")
     message = library.last_error() if has_error and not is_expected else None
     call.close()

@@ -18,7 +18,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from calls import LAYOUTS, NUMBERS, SCALARS, Call, Library, signature
+from calls import LAYOUTS, NUMBERS, SCALARS, Call, Library, signature, takes_device_memory
 from header import CALLBACKS, FUNCTIONS
 
 KW_OUT_OF_MEMORY = 4
@@ -199,8 +199,9 @@ def sweep(call, growth):
 
 
 def takes_input(name):
-    """All but those that only free, count or name something."""
-    return FUNCTIONS[name].parameters and not re.search("_free$|^kw_gpu|^kw_blocks_unreadable$", name)
+    """All but those that only free, count or name something, or need a GPU."""
+    is_left_out = re.search("_free$|^kw_gpu|^kw_blocks_unreadable$", name) or takes_device_memory(name)
+    return FUNCTIONS[name].parameters and not is_left_out
 
 
 def main(path, growth="1.4", pattern=""):

@@ -32,7 +32,7 @@ std::string BackendTest::name_of(const testing::TestParamInfo<std::string>& info
 }
 
 void BackendTest::SetUp() {
-    if (!backend.is_cpu() && kernwerk::gpus().empty()) {
+    if (needs_gpu() && kernwerk::gpus().empty()) {
         if (environment_variable("KERNWERK_REQUIRE_GPU") == "1") FAIL() << kernwerk::why_no_gpu();
         GTEST_SKIP() << kernwerk::why_no_gpu();
     }

@@ -25,6 +25,7 @@ public:
 
 protected:
     void SetUp() override;
+    virtual bool needs_gpu() const { return !backend.is_cpu(); }
 
     const Backend backend{GetParam()};
 };

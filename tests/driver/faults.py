@@ -16,7 +16,8 @@ from fake_driver import Mock, WindowsMock
 WINE = sys.argv[1:-1]
 KERNWERK = str(Path(sys.argv[-1]).resolve())
 Driver = WindowsMock if WINE else Mock
-RESET = Path(__file__).resolve().with_name("reset.py")
+HERE = Path(__file__).resolve().parent
+LIBRARY = Path(KERNWERK).with_name("libkernwerk.so")
 # Each is just large enough for `auto` to try a GPU in place of one thread.
 JOBS = [
     "nqueens 17",
@@ -101,8 +102,12 @@ class Faults(unittest.TestCase):
 
     @unittest.skipIf(WINE, "its host is Python for Linux")
     def test_a_reset_by_the_host(self):
-        library = Path(KERNWERK).with_name("libkernwerk.so")
-        outcome = Mock("reset").run([sys.executable, RESET, library])
+        outcome = Mock("reset").run([sys.executable, HERE / "reset.py", LIBRARY])
+        self.assertEqual(outcome.code, 0, outcome.stderr)
+
+    @unittest.skipIf(WINE, "its host is Python for Linux")
+    def test_memory_on_another_card(self):
+        outcome = Mock("cards").run([sys.executable, HERE / "other_card.py", LIBRARY], gpus=2, owner=1)
         self.assertEqual(outcome.code, 0, outcome.stderr)
 
     @unittest.skipIf(ctypes.util.find_library("cuda"), "this machine has a driver")

@@ -2,6 +2,7 @@
  *
  * MOCK_FAULT     the function that fails, with MOCK_ERROR, once it has been called MOCK_AFTER times
  * MOCK_VERSION   the CUDA version, MOCK_GPUS their number, and MOCK_CARD their architecture
+ * MOCK_OWNER     the GPU that it gives as the owner of all device memory
  * MOCK_REFUSES   makes it refuse machine code
  * MOCK_LAUNCHES  a file that gets a line for each launch, and each query of or wait for a stream. Launches then
  *                succeed, and do nothing
@@ -87,6 +88,7 @@ DOES_NOTHING(cuFuncSetAttribute)
 DOES_NOTHING(cuMemHostRegister_v2)
 DOES_NOTHING(cuMemHostUnregister)
 DOES_NOTHING(cuStreamDestroy_v2)
+DOES_NOTHING(cuStreamWaitEvent)
 GIVES(cuDriverGetVersion, int, setting("MOCK_VERSION", 12000))
 GIVES(cuDeviceGetCount, int, setting("MOCK_GPUS", 1))
 GIVES(cuDeviceGet, int, 0)
@@ -151,7 +153,32 @@ int cuStreamSynchronize(void) { return append_line("MOCK_LAUNCHES", "wait"), out
 int cuStreamQuery(void) { return append_line("MOCK_LAUNCHES", "query"), NOT_READY; }
 
 int cuMemGetInfo_v2(size_t* free_bytes, size_t* all) { return *free_bytes = *all = MEMORY_BYTES, outcome(__func__); }
-int cuMemAlloc_v2(void** address, size_t bytes) { return allocate(address, bytes, outcome(__func__)); }
+
+/* Only the first allocation is known to cuPointerGetAttributes. */
+static _Atomic uintptr_t first_address;
+static atomic_size_t first_bytes;
+
+int cuMemAlloc_v2(void** address, size_t bytes) {
+    const int result = allocate(address, bytes, outcome(__func__));
+    if (!first_address) {
+        first_address = (uintptr_t)*address;
+        first_bytes = bytes;
+    }
+    return result;
+}
+
+int cuPointerGetAttributes(unsigned count, const int* attributes, void** values, uintptr_t address) {
+    enum { MEMORY_TYPE = 2, DEVICE_ORDINAL = 9, RANGE_START = 11, RANGE_SIZE = 12, DEVICE_MEMORY = 2 };
+    if (address - first_address >= first_bytes) return 0;
+    for (unsigned at = 0; at < count; ++at) {
+        if (attributes[at] == MEMORY_TYPE) *(int*)values[at] = DEVICE_MEMORY;
+        if (attributes[at] == DEVICE_ORDINAL) *(int*)values[at] = setting("MOCK_OWNER", 0);
+        if (attributes[at] == RANGE_START) *(uintptr_t*)values[at] = first_address;
+        if (attributes[at] == RANGE_SIZE) *(size_t*)values[at] = first_bytes;
+    }
+    return 0;
+}
+
 int cuMemFree_v2(void* address) { return release(address); }
 
 int cuMemHostAlloc(void** address, size_t bytes) {
@@ -174,6 +201,7 @@ int cuMemsetD8Async(void* to, unsigned char byte, size_t count) { return memset(
 int cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t bytes) {
     return memcpy(to, from, bytes), outcome(__func__);
 }
+int cuMemcpyDtoDAsync_v2(void* to, const void* from, size_t bytes) { return memcpy(to, from, bytes), 0; }
 int cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t bytes) {
     return memcpy(to, from, bytes), outcome(__func__);
 }

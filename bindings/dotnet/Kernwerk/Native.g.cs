@@ -340,7 +340,7 @@ namespace Kernwerk
         internal static extern kw_status kw_cluster_push(ClusterHandle clusterer, float* points, double* weights, nuint rows, kw_run* run);
 
         /// <summary>
-        ///  As kw_cluster_push, for rows in any precision.
+        ///  As kw_cluster_push, for rows in any precision and in either memory.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_cluster_push_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern kw_status kw_cluster_push_rows(ClusterHandle clusterer, kw_cluster_rows* points, double* weights, kw_run* run);
@@ -500,6 +500,18 @@ namespace Kernwerk
         internal static extern kw_status kw_field_read(FieldHandle field, float* values);
 
         /// <summary>
+        ///  Like kw_field_write, from device memory. It waits for `stream`, since it checks the values first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_field_write_device", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_field_write_device(FieldHandle field, float* values, void* stream);
+
+        /// <summary>
+        ///  Like kw_field_read, into device memory. It is queued on `stream`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_field_read_device", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_field_read_device(FieldHandle field, float* values, void* stream);
+
+        /// <summary>
         ///  Makes `cells` the field's own until it is freed, for code that reads and writes them between calls. They take its
         ///  values now, each later call starts from what they hold, and a step has ended in them when it returns. On a GPU that
         ///  moves the grid there and back. They may be passed to this field's calls too, whose results then come from
@@ -537,6 +549,12 @@ namespace Kernwerk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_field_directions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern kw_status kw_field_directions(FieldHandle field, int kind, int* degrees);
+
+        /// <summary>
+        ///  Like kw_field_directions, into device memory. It is queued on `stream`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_field_directions_device", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_field_directions_device(FieldHandle field, int kind, int* degrees, void* stream);
 
         /// <summary>
         ///  Gives for every cell the mean of the square that reaches `radius` cells from it. The square wraps on a torus and is
@@ -798,6 +816,12 @@ namespace Kernwerk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_svm_kernel_all_products", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern kw_status kw_svm_kernel_all_products(SvmKernelHandle kernel, nuint* rows, nuint count, float* products);
+
+        /// <summary>
+        ///  Like kw_svm_kernel_all_products, with `products` in device memory. It is queued on `stream`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_kernel_all_products_device", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_kernel_all_products_device(SvmKernelHandle kernel, nuint* rows, nuint count, float* products, void* stream);
 
         /// <summary>
         ///  Gives Y[i] * Y[k] * K(i, k) for the first `count` rows k: the active set of a solver that shrinks.
@@ -1210,6 +1234,14 @@ namespace Kernwerk
         ///  The bits of the values in IEEE 754's half precision, or NULL. Results are those for the same values as floats.
         /// </summary>
         public ushort* values_f16;
+        /// <summary>
+        ///  Not 0 if the rows are in device memory.
+        /// </summary>
+        public ulong on_device;
+        /// <summary>
+        ///  For rows in device memory: the stream on which the caller has written them.
+        /// </summary>
+        public void* stream;
     }
 
     /// <summary>
@@ -2032,6 +2064,14 @@ namespace Kernwerk
         ///  NULL, or for each row a weight of 0 or more that multiplies its C in training.
         /// </summary>
         public double* weights;
+        /// <summary>
+        ///  Not 0 if the rows are in device memory.
+        /// </summary>
+        public ulong on_device;
+        /// <summary>
+        ///  For rows in device memory: the stream on which the caller has written them.
+        /// </summary>
+        public void* stream;
     }
 
     /// <summary>

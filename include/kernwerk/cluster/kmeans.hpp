@@ -25,6 +25,14 @@ public:
         return view;
     }
 
+    /// The same view, for values in device memory that were written on `stream`. kernwerk.h has the rules.
+    [[nodiscard]] row_view on_device(void* stream = nullptr) const noexcept {
+        row_view view = *this;
+        view.fields_.on_device = 1;
+        view.fields_.stream = stream;
+        return view;
+    }
+
     std::size_t size() const noexcept { return fields_.rows; }
     std::size_t dim() const noexcept { return fields_.dim; }
     const kw_cluster_rows* get() const noexcept { return &fields_; }
@@ -98,9 +106,10 @@ inline const double* weights_of(const cluster::row_view& points, span<const doub
 
 namespace kernwerk::cluster {
 
-/// Finds centres, as kw_cluster_fit does. Weights are none, or one for each row.
+/// Finds centres, as kw_cluster_fit does. Weights are none, or one for each row. If there is room for `labels`, which
+/// for rows on a device may be there too, they are written to that and not to the result.
 inline fitted fit(const row_view& points, const fit_options& settings, span<const double> weights = {},
-                  const run_options& run = {}) {
+                  const run_options& run = {}, span<std::uint32_t> labels = {}) {
     auto fields = detail::sized<kw_cluster_fit_options>();
     fields.k = settings.k;
     fields.k_max = settings.k_max;
@@ -113,13 +122,17 @@ inline fitted fit(const row_view& points, const fit_options& settings, span<cons
     const double* row_weights = detail::weights_of(points, weights);
 
     fitted result;
-    result.labels.resize(points.size());
+    if (labels.empty()) {
+        result.labels.resize(points.size());
+        labels = result.labels;
+    }
+    detail::require(labels.size() == points.size(), "there must be a label for each row");
     // The parentheses keep Windows' macros off.
     detail::resize(result, (std::min)((std::max)(settings.k, settings.k_max), points.size()), points.dim());
     auto info = detail::sized<kw_cluster_fit_info>();
     detail::run_job(run, [&](const kw_run* c_run) {
-        return kw_cluster_fit(points.get(), row_weights, &fields, c_run, &info, result.labels.data(),
-                              result.centres.data(), result.weights.data(), result.representatives.data());
+        return kw_cluster_fit(points.get(), row_weights, &fields, c_run, &info, labels.data(), result.centres.data(),
+                              result.weights.data(), result.representatives.data());
     });
 
     detail::resize(result, info.k, points.dim());
@@ -128,16 +141,29 @@ inline fitted fit(const row_view& points, const fit_options& settings, span<cons
     return result;
 }
 
-/// Finds the `count` nearest centres of each point, as kw_cluster_nearest does.
-inline neighbours nearest(const row_view& points, const row_view& centres, metric distance = metric::euclidean,
-                          std::size_t count = 1, const run_options& run = {}) {
-    // The library refuses a greater count.
-    const std::size_t entries = points.size() * (std::min)(count, centres.size());
-    neighbours result{std::vector<std::uint32_t>(entries), std::vector<float>(entries)};
+/// Finds the `count` nearest centres of each point, as kw_cluster_nearest does. An empty output is left out. For points
+/// on a device, the outputs may be there too.
+inline void nearest_into(span<std::uint32_t> labels, span<float> distances, const row_view& points,
+                         const row_view& centres, metric distance = metric::euclidean, std::size_t count = 1,
+                         const run_options& run = {}) {
+    const auto checked = [&](auto output) {
+        // The library refuses a count above the centres.
+        const std::size_t entries = points.size() * (std::min)(count, centres.size());
+        detail::require(output.empty() || output.size() == entries, "an output must have `count` entries for each row");
+        return output.empty() ? nullptr : output.data();
+    };
     detail::run_job(run, [&](const kw_run* c_run) {
         return kw_cluster_nearest(points.get(), centres.get(), static_cast<std::int64_t>(distance), count, c_run,
-                                  result.labels.data(), result.distances.data());
+                                  checked(labels), checked(distances));
     });
+}
+
+/// The same, into arrays of its own.
+inline neighbours nearest(const row_view& points, const row_view& centres, metric distance = metric::euclidean,
+                          std::size_t count = 1, const run_options& run = {}) {
+    const std::size_t entries = points.size() * (std::min)(count, centres.size());
+    neighbours result{std::vector<std::uint32_t>(entries), std::vector<float>(entries)};
+    nearest_into(result.labels, result.distances, points, centres, distance, count, run);
     return result;
 }
 

@@ -99,6 +99,13 @@ public:
         detail::check(kw_svm_kernel_all_products(get(), numbers.data(), numbers.size(), products.data()));
     }
 
+    /// The same into device memory, queued on `stream`.
+    void all_products_device(span<const std::size_t> numbers, span<float> products, void* stream = nullptr) const {
+        detail::check_count(products.size(), numbers.size() * size_, "products");
+        detail::check(
+            kw_svm_kernel_all_products_device(get(), numbers.data(), numbers.size(), products.data(), stream));
+    }
+
     const kw_svm_kernel* get() const noexcept { return handle_.get(); }
 
 private:

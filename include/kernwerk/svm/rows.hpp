@@ -110,6 +110,14 @@ public:
     [[nodiscard]] rows with_weights(span<const double> weights) const {
         return with(&kw_svm_rows::weights, weights, "weights");
     }
+    /// These dense rows, for values in device memory that were written on `stream`. kernwerk.h has the rules. The host
+    /// cannot read a single row of those.
+    [[nodiscard]] rows on_device(void* stream = nullptr) const noexcept {
+        rows copy = *this;
+        copy.fields_.on_device = 1;
+        copy.fields_.stream = stream;
+        return copy;
+    }
 
     std::size_t size() const noexcept { return fields_.count; }
     span<const double> labels() const noexcept { return {fields_.labels, fields_.labels ? size() : 0}; }

@@ -45,6 +45,10 @@ impl CpuSummary {
 }
 
 impl SummaryBackend for CpuSummary {
+    fn takes(&self, rows: Rows<'_>) -> bool {
+        rows.in_place().is_some()
+    }
+
     fn load(&mut self, rows: Rows<'_>, workers: Polled) -> Result<()> {
         resize_for_overwrite(&mut self.labels, rows.len())?;
         resize_for_overwrite(&mut self.distances, rows.len())?;
@@ -55,31 +59,37 @@ impl SummaryBackend for CpuSummary {
         &mut self.kmeans
     }
 
-    fn assign_to_centres(&mut self, points: Points<'_>, centres: Points<'_>, tracked: Tracked<'_>) -> Result<()> {
-        Searcher::new(centres, 1, tracked.workers)?.find(points, &mut self.labels, Some(&mut self.distances), tracked)
+    fn assign_to_centres(&mut self, points: Rows<'_>, centres: Points<'_>, tracked: Tracked<'_>) -> Result<()> {
+        Searcher::new(centres, 1, tracked.workers)?.find(
+            taken(points),
+            &mut self.labels,
+            Some(&mut self.distances),
+            tracked,
+        )
     }
 
     fn assign_to_cells(
         &mut self,
-        points: Points<'_>,
+        points: Rows<'_>,
         group_centroids: Points<'_>,
         cells: &GroupedCells,
         tracked: Tracked<'_>,
     ) -> Result<()> {
         resize_for_overwrite(&mut self.groups, points.len())?;
-        Searcher::new(group_centroids, 1, tracked.workers)?.find(points, &mut self.groups, None, tracked)?;
+        Searcher::new(group_centroids, 1, tracked.workers)?.find(taken(points), &mut self.groups, None, tracked)?;
 
         resize_for_overwrite(&mut self.scores, points.len())?;
         self.scores.fill(f32::INFINITY);
         self.reassign_to_cells(points, cells, tracked.workers)
     }
 
-    fn reassign_to_cells(&mut self, points: Points<'_>, cells: &GroupedCells, workers: Polled) -> Result<()> {
+    fn reassign_to_cells(&mut self, points: Rows<'_>, cells: &GroupedCells, workers: Polled) -> Result<()> {
         // Large enough that several of a task's points share each group's panels while those are in the cache.
         const VALUES_PER_TASK: usize = 1 << 18;
         const MIN_ROWS_PER_TASK: usize = 64;
         const MAX_ROWS_PER_TASK: usize = 2048;
 
+        let points = taken(points);
         let task_rows = (VALUES_PER_TASK / points.dim).clamp(MIN_ROWS_PER_TASK, MAX_ROWS_PER_TASK);
         let groups = self.groups.chunks(task_rows);
         let scores = self.scores.chunks_mut(task_rows);
@@ -95,9 +105,10 @@ impl SummaryBackend for CpuSummary {
         Ok(Assignments { labels: &self.labels, distances: &self.distances })
     }
 
-    fn sum_segments(&mut self, points: Points<'_>, weights: Option<&[f64]>, segments: &Lists<u32>) -> Result<&[f64]> {
+    fn sum_segments(&mut self, points: Rows<'_>, weights: Option<&[f64]>, segments: &Lists<u32>) -> Result<&[f64]> {
         const SEGMENTS_PER_TASK: usize = 4;
 
+        let points = taken(points);
         resize_for_overwrite(&mut self.sums, memory::area(segments.len(), points.dim)?)?;
         self.workers.for_each_chunk(&mut self.sums, SEGMENTS_PER_TASK * points.dim, |start, sums| {
             for (sum, segment) in sums.chunks_exact_mut(points.dim).zip(start / points.dim..) {
@@ -106,6 +117,10 @@ impl SummaryBackend for CpuSummary {
         });
         Ok(&self.sums)
     }
+}
+
+fn taken(rows: Rows<'_>) -> Points<'_> {
+    rows.in_place().expect("rows that the back end takes")
 }
 
 /// A point, and one of the panels of its group.

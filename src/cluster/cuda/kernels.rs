@@ -8,6 +8,7 @@ pub(crate) const TILE_POINTS: i32 = 128;
 pub(crate) const TILE_CENTRES: i32 = 64;
 pub(crate) const SCREEN_TILE: u32 = 128;
 pub(crate) const LANES_PER_ROW: u32 = 4;
+pub(crate) const CONVERT_THREADS: u32 = 256;
 pub(crate) const LLOYD_THREADS: u32 = 128;
 pub(crate) const NEAREST_THREADS: u32 = 128;
 pub(crate) const MAX_NEAREST: u32 = 256;
@@ -32,6 +33,17 @@ impl CurrentCell {
     pub const ABSENT: Self = Self(1);
 }
 
+/// See `convert.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct GivenRows {
+    pub floats: DevicePointer<f32>,
+    pub halves: DevicePointer<u16>,
+    pub dim: u64,
+}
+
+const _: () = assert!(size_of::<GivenRows>() == 24 && align_of::<GivenRows>() == 8);
+
 /// See `operands.cuh`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -42,6 +54,16 @@ pub(crate) struct Selection {
 }
 
 const _: () = assert!(size_of::<Selection>() == 16 && align_of::<Selection>() == 8);
+
+/// See `convert.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Findings {
+    pub magnitude_bits: u32,
+    pub fault_complement: u32,
+}
+
+const _: () = assert!(size_of::<Findings>() == 8 && align_of::<Findings>() == 4);
 
 /// See `lloyd.cu`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -174,6 +196,15 @@ pub(crate) struct MeanUpdate {
 }
 
 const _: () = assert!(size_of::<MeanUpdate>() == 8 && align_of::<MeanUpdate>() == 4);
+
+kernel_arguments!(ConvertRowsArguments {
+    given: GivenRows,
+    selection: Selection,
+    max_magnitude: f32,
+    is_spherical: u32,
+    converted: DevicePointer<f32>,
+    findings: DevicePointer<Findings>,
+});
 
 kernel_arguments!(UpdateSumsArguments {
     points: DevicePointer<f32>,
@@ -342,6 +373,15 @@ kernel_arguments!(SumSegmentsArguments {
     sums: DevicePointer<f64>,
 });
 
+/// The kernels of `convert.cu`.
+pub(crate) mod convert {
+    use super::*;
+
+    static MODULE: Module = module!("cluster_convert", "75");
+
+    pub(crate) static CONVERT_ROWS: CudaKernel<ConvertRowsArguments> = CudaKernel::new(&MODULE, c"convert_rows");
+}
+
 /// The kernels of `lloyd.cu`.
 pub(crate) mod lloyd {
     use super::*;
@@ -418,6 +458,7 @@ pub(crate) mod summary {
 
 #[test]
 fn every_kernel_has_the_parameters_of_its_ptx() {
+    convert::CONVERT_ROWS.assert_matches_ptx();
     lloyd::UPDATE_SUMS.assert_matches_ptx();
     lloyd::MOVE_CENTRES.assert_matches_ptx();
     nearest::JUDGE_LEADERS.assert_matches_ptx();

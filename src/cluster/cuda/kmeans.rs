@@ -115,7 +115,8 @@ impl KmeansBackend for CudaKmeans {
         let working_bytes = STATE_BYTES_PER_ROW + Search::bytes_per_row(dim, 1);
         let row_bytes = DeviceRows::bytes_per_row(dim) + working_bytes;
         let spare_bytes = spare_bytes(&state.gpu)?.saturating_sub(2 * max_centres * row_bytes);
-        self.is_resident = rows.len() <= self.rows.capacity(dim).max(spare_bytes / row_bytes);
+        let held_bytes = if DeviceRows::in_place(&state.gpu, rows)?.is_some() { dim * size_of::<f32>() } else { 0 };
+        self.is_resident = rows.len() <= self.rows.capacity(dim).max(spare_bytes / (row_bytes - held_bytes));
         if !self.is_resident {
             self.cut = self.parts.cut(spare_bytes, working_bytes, dim, 1);
             state.reserve_rows(self.cut.part_rows.min(rows.len()), max_centres)?;

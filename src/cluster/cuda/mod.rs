@@ -1,8 +1,9 @@
 //! The back ends for NVIDIA GPUs. The kernels are in `kernels/cluster`.
 //!
 //! `nearest.rs` is the search that k-means and the summary share, on the rows of `rows.rs`. `parts.rs` takes rows
-//! that the card cannot hold through it a part at a time.
+//! that the card cannot hold through it a part at a time. `caller_rows.rs` has rows that were never on the host.
 
+mod caller_rows;
 mod kernels;
 mod kmeans;
 mod nearest;
@@ -12,6 +13,7 @@ mod search;
 mod summary;
 
 use bytemuck::Pod;
+pub(crate) use caller_rows::{CallerRows, CallerValues};
 pub(crate) use kernels::{FixedPoint, LLOYD_THREADS, MAX_NEAREST, MeanUpdate, ScoreBounds, Shift};
 pub(super) use kmeans::CudaKmeans;
 pub(super) use search::CudaSearch;

@@ -75,7 +75,10 @@ impl PackedVectors {
 
 #[derive(Default)]
 pub(super) struct DeviceRows {
-    values: Scratch<f32>,
+    /// The rows, unless they are a caller's that need no conversion.
+    copy: Scratch<f32>,
+    values: DevicePointer<f32>,
+    len: usize,
     dim: usize,
     origin: Scratch<f32>,
     packed: PackedVectors,
@@ -95,17 +98,38 @@ impl DeviceRows {
         dim * size_of::<f32>() + operand_stride(dim) * size_of::<u16>() + size_of::<Scale>()
     }
 
+    /// Where a caller has `rows`, if they can be worked on there.
+    pub fn in_place(gpu: &Gpu, rows: Rows<'_>) -> Result<Option<DevicePointer<f32>>> {
+        rows.card().map_or(Ok(None), |card| card.in_place(gpu, rows))
+    }
+
     /// Converts, checks and uploads one or more `rows`. Returns a bound on their magnitudes.
+    ///
+    /// It keeps pointing at rows that are [in place](Self::in_place), so those must outlast the work on them.
     pub fn upload(&mut self, gpu: &Gpu, rows: Rows<'_>, workers: Polled) -> Result<f32> {
+        self.len = rows.len();
         self.dim = rows.dim();
         self.is_packed = false;
+        if let Some(values) = Self::in_place(gpu, rows)? {
+            self.values = values;
+            return rows.check(workers);
+        }
+
+        let len = rows.len() * rows.dim();
+        let copy = self.copy.resize(gpu, len)?;
+        self.values = copy.pointer();
+        if let Some(card) = rows.card() {
+            gpu.synchronize()?;
+            // SAFETY: the copy has just been sized, it is on the rows' card, and the work on it has ended.
+            return unsafe { card.convert(rows, self.values) };
+        }
+
         let bound = MagnitudeBound::default();
         let fill = |start: usize, target: &mut [f32]| {
             bound.raise(rows.write(start / rows.dim(), target)?);
             Ok(())
         };
-        let len = rows.len() * rows.dim();
-        gpu.write_generated(self.values.resize(gpu, len)?, len, rows.dim(), &fill, workers)?;
+        gpu.write_generated(copy, len, rows.dim(), &fill, workers)?;
         Ok(bound.get())
     }
 
@@ -128,7 +152,7 @@ impl DeviceRows {
     }
 
     pub fn vectors(&self) -> DeviceVectors {
-        DeviceVectors { values: self.values.pointer(), len: self.values.len() / self.dim.max(1), dim: self.dim }
+        DeviceVectors { values: self.values, len: self.len, dim: self.dim }
     }
 
     pub fn operands(&self) -> Option<RowOperands> {
@@ -137,6 +161,6 @@ impl DeviceRows {
 
     /// The rows of `dim` values that it can take without growing.
     pub fn capacity(&self, dim: usize) -> usize {
-        self.values.capacity() / dim
+        self.copy.capacity() / dim
     }
 }

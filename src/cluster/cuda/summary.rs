@@ -90,12 +90,12 @@ impl CudaSummary {
     }
 
     /// Searches the cells of each point's group.
-    fn queue_cell_search(&mut self, points: Points<'_>, cells: &GroupedCells, current_cell: CurrentCell) -> Result<()> {
+    fn queue_cell_search(&mut self, points: Rows<'_>, cells: &GroupedCells, current_cell: CurrentCell) -> Result<()> {
         let gpu = &self.gpu;
         let arguments = AssignToCellsArguments {
             points: self.rows.vectors().values,
             rows: points.len() as u32,
-            dim: points.dim as u32,
+            dim: points.dim() as u32,
             groups: self.groups.pointer(),
             panels: self.cell_panels.upload(gpu, &cells.panels.lanes)?.pointer().cast::<f32>(),
             group_starts: self.starts.upload(gpu, &cells.group_starts)?.pointer(),
@@ -113,6 +113,10 @@ impl CudaSummary {
 }
 
 impl SummaryBackend for CudaSummary {
+    fn takes(&self, rows: Rows<'_>) -> bool {
+        rows.in_place().is_some() || rows.card().is_some()
+    }
+
     fn load(&mut self, rows: Rows<'_>, workers: Polled) -> Result<()> {
         let gpu = &self.gpu;
         self.labels.resize(gpu, rows.len())?;
@@ -129,14 +133,14 @@ impl SummaryBackend for CudaSummary {
         &mut self.kmeans
     }
 
-    fn assign_to_centres(&mut self, _: Points<'_>, centres: Points<'_>, tracked: Tracked<'_>) -> Result<()> {
+    fn assign_to_centres(&mut self, _: Rows<'_>, centres: Points<'_>, tracked: Tracked<'_>) -> Result<()> {
         let results = Results { labels: self.labels.pointer(), distances: self.distances.pointer() };
         self.queue_centre_search(centres, results, tracked)
     }
 
     fn assign_to_cells(
         &mut self,
-        points: Points<'_>,
+        points: Rows<'_>,
         group_centroids: Points<'_>,
         cells: &GroupedCells,
         tracked: Tracked<'_>,
@@ -147,7 +151,7 @@ impl SummaryBackend for CudaSummary {
         self.queue_cell_search(points, cells, CurrentCell::ABSENT)
     }
 
-    fn reassign_to_cells(&mut self, points: Points<'_>, cells: &GroupedCells, _: Polled) -> Result<()> {
+    fn reassign_to_cells(&mut self, points: Rows<'_>, cells: &GroupedCells, _: Polled) -> Result<()> {
         self.queue_cell_search(points, cells, CurrentCell::COMPETES)
     }
 
@@ -157,18 +161,18 @@ impl SummaryBackend for CudaSummary {
         Ok(Assignments { labels, distances })
     }
 
-    fn sum_segments(&mut self, points: Points<'_>, weights: Option<&[f64]>, segments: &Lists<u32>) -> Result<&[f64]> {
+    fn sum_segments(&mut self, points: Rows<'_>, weights: Option<&[f64]>, segments: &Lists<u32>) -> Result<&[f64]> {
         let gpu = &self.gpu;
         let arguments = SumSegmentsArguments {
             points: self.rows.vectors().values,
-            dim: points.dim as u32,
+            dim: points.dim() as u32,
             weights: upload_weights(gpu, &mut self.weights, weights)?,
             members: self.segment_members.upload(gpu, &segments.items)?.pointer(),
             starts: self.starts.upload(gpu, &segments.starts)?.pointer(),
             segment_count: segments.len() as u32,
-            sums: self.sums.resize(gpu, memory::area(segments.len(), points.dim)?)?,
+            sums: self.sums.resize(gpu, memory::area(segments.len(), points.dim())?)?,
         };
-        let threads_per_segment = points.dim.next_multiple_of(WARP_SIZE);
+        let threads_per_segment = points.dim().next_multiple_of(WARP_SIZE);
         let shape = Launch::covering(segments.len() * threads_per_segment, SEGMENT_THREADS as usize);
         // SAFETY: the segments name loaded rows, and there is a row of sums for each segment.
         unsafe { SUM_SEGMENTS.launch(gpu, shape, &arguments) }?;

@@ -113,7 +113,7 @@ impl Solver<'_> {
 
         let members = self.draw_members(partition)?;
         let members = memory::collect(costliest.iter().map(|&label| members[label].row))?;
-        let mut added = self.coordinates_of(&members)?;
+        let mut added = self.data.rows.gather(&members, self.tracked.workers)?;
         let means = Points::new(&partition.means, self.dim());
         for (member, &label) in added.chunks_mut(means.dim).zip(&costliest) {
             member

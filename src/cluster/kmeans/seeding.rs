@@ -5,8 +5,6 @@ use foldhash::{HashSet, HashSetExt};
 use super::{Partition, lloyd::Solver, sampling::rows_above};
 use crate::{Result, cluster::points::Points, runtime::memory};
 
-const ROWS_PER_TASK: usize = 64;
-
 impl Solver<'_> {
     /// The partition of `centres`, after adding and replacing some until there are k clusters with rows. There are
     /// fewer only if every row then lies on a centre. Centres that have rows keep their places.
@@ -60,20 +58,9 @@ impl Solver<'_> {
         }
         rows.truncate(count);
 
-        let values = self.coordinates_of(&rows)?;
+        let values = self.data.rows.gather(&rows, workers)?;
         let mut seen = HashSet::with_capacity(rows.len());
         let points = Points::new(&values, self.dim());
         points.gather((0..points.len()).filter(|&row| seen.insert(bytemuck::cast_slice::<f32, u8>(points.row(row)))))
-    }
-
-    pub fn coordinates_of(&self, rows: &[u32]) -> Result<Vec<f32>> {
-        let dim = self.dim();
-        let source = self.data.rows;
-        let mut values = memory::zeroed(rows.len() * dim)?;
-        self.tracked.workers.try_for_each_chunk(&mut values, ROWS_PER_TASK * dim, |start, values| {
-            let mut targets = values.chunks_mut(dim).zip(&rows[start / dim..]);
-            targets.try_for_each(|(target, &row)| source.write(row as usize, target).map(drop))
-        })?;
-        Ok(values)
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn assign_block(
     let centroids = summary.group_centroids(workers)?;
     let centroids = Points::new(&centroids, dim);
     let cells = GroupedCells::new(&summary.cells, dim, centroids.len(), 0, workers)?;
-    backend.assign_to_cells(block.points, centroids, &cells, tracked)?;
+    backend.assign_to_cells(block.rows, centroids, &cells, tracked)?;
     drop(cells);
 
     let scatter = earlier_share * summary.cells.iter().map(|cell| cell.scatter).sum::<f64>();
@@ -74,17 +74,18 @@ fn start_new_cells(
             break;
         }
 
+        let drawn = block.select(rows, workers)?;
         let labelled =
             |label: usize| summary.cells.get(label).unwrap_or_else(|| &new_cells[label - summary.cells.len()]);
         let cell_at = |index: usize| {
-            let group = labelled(assigned.labels[rows[index]] as usize).group;
-            Some(Cell { weight: 0.0, group, ..block.cell(rows[index]) })
+            let group = labelled(assigned.labels[drawn.row(index)] as usize).group;
+            Some(Cell { weight: 0.0, group, ..drawn.cell(index) })
         };
-        let cells = make_cells(rows.len(), dim, cell_at, workers)?;
+        let cells = make_cells(drawn.len(), dim, cell_at, workers)?;
 
         let first_label = (summary.cells.len() + new_cells.len()) as u32;
         let grouped = GroupedCells::new(&cells, dim, summary.group_count(), first_label, workers)?;
-        backend.reassign_to_cells(block.points, &grouped, workers)?;
+        backend.reassign_to_cells(block.rows, &grouped, workers)?;
         new_cells.extend(cells);
     }
     Ok(new_cells)
@@ -129,7 +130,7 @@ impl<'a> RowCosts<'a> {
 
     /// Systematic sampling with jitter: a row for about every `interval` of cost. A row that costs more than one and a
     /// half intervals is always drawn.
-    fn sample(&self, interval: f64, random: &mut Random) -> Vec<usize> {
+    fn sample(&self, interval: f64, random: &mut Random) -> Vec<u32> {
         let mut sample = Vec::new();
         let mut cost_until_next = interval * random.fraction();
         for (chunk, &chunk_cost) in self.chunk_costs.iter().enumerate() {
@@ -140,7 +141,7 @@ impl<'a> RowCosts<'a> {
             for row in self.rows_of(chunk) {
                 cost_until_next -= self.of(row);
                 if cost_until_next < 0.0 {
-                    sample.push(row);
+                    sample.push(row as u32);
                     cost_until_next = interval * (0.5 + random.fraction());
                 }
             }

@@ -4,11 +4,7 @@ use super::{block::Block, pending::PendingRows, pipeline::Pipeline};
 use crate::{
     Result, Run,
     cluster::{
-        backend::SummaryBackend,
-        cell::expect_memory,
-        progress::Tracked,
-        rows::{Dataset, Rows},
-        validation::check_weights,
+        backend::SummaryBackend, cell::expect_memory, progress::Tracked, rows::Dataset, validation::check_weights,
     },
     error::ensure,
     runtime::Polled,
@@ -121,8 +117,8 @@ impl<S: Sink> Feed<S> {
     }
 
     fn pending_rows(&self) -> Dataset<'_> {
-        let Block { points, weights, .. } = self.pending();
-        Dataset { rows: Rows::of(points), weights }
+        let Block { rows, weights, .. } = self.pending();
+        Dataset { rows, weights }
     }
 
     /// A copy of the sink that has taken `blocks`.

@@ -2,7 +2,7 @@
 //!
 //! The distances are known already, so the rows are read just once more, for their sums.
 
-use super::block::Block;
+use super::block::{Block, Selected};
 use crate::{
     Result,
     cluster::{
@@ -11,7 +11,7 @@ use crate::{
         kmeans::Totals,
         lists::Lists,
     },
-    runtime::Polled,
+    runtime::{Polled, memory},
 };
 
 /// Maximum number of rows that one warp or task adds up, so that a huge cell does not keep the others waiting.
@@ -21,6 +21,8 @@ const MAX_SEGMENT_ROWS: usize = 512;
 pub(super) struct Moments<'a> {
     block: Block<'a>,
     totals: Vec<Totals>,
+    /// The nearest row of each label.
+    representatives: Selected<'a>,
     /// A row for each segment of a label's members.
     segment_sums: &'a [f64],
     /// Label `l` has the segments from `label_starts[l]` to `label_starts[l + 1]`.
@@ -37,6 +39,8 @@ impl<'a> Moments<'a> {
     ) -> Result<Self> {
         let assigned = backend.assignments()?;
         let totals = Totals::by_label(assigned.labels, assigned.distances, block.weights, label_count, workers)?;
+        let nearest_rows = memory::collect(totals.iter().map(|totals| totals.nearest_row as u32))?;
+        let representatives = block.select(nearest_rows, workers)?;
         let members = Lists::by_label_in_parallel(assigned.labels, label_count, workers)?;
 
         let mut label_starts = vec![0];
@@ -47,9 +51,8 @@ impl<'a> Moments<'a> {
         }
         starts.push(members.items.len() as u32);
 
-        let segment_sums =
-            backend.sum_segments(block.points, block.weights, &Lists { items: members.items, starts })?;
-        Ok(Self { block, totals, segment_sums, label_starts })
+        let segment_sums = backend.sum_segments(block.rows, block.weights, &Lists { items: members.items, starts })?;
+        Ok(Self { block, totals, representatives, segment_sums, label_starts })
     }
 
     /// Multiplies the weights in each of `cells` by `earlier_share`, and adds the rows with its index as their label.
@@ -61,9 +64,9 @@ impl<'a> Moments<'a> {
         write_centre: impl Fn(&Cell, usize, &mut [f32]) + Sync,
         workers: Polled,
     ) -> Result<()> {
-        let dim = self.block.points.dim;
+        let dim = self.block.rows.dim();
         workers.for_each_chunk(cells, cells_per_task(dim), |first, cells| {
-            let mut addition = self.block.cell(0);
+            let mut addition = self.representatives.cell(first);
             let mut centre = vec![0.0; dim];
             for (cell, label) in cells.iter_mut().zip(first..) {
                 cell.fade(earlier_share);
@@ -80,7 +83,7 @@ impl<'a> Moments<'a> {
         let Totals { weight, cost, nearest_row, .. } = self.totals[label];
         cell.weight = weight;
         cell.representative_row = self.block.first_row + nearest_row as u64;
-        cell.representative.copy_from_slice(self.block.points.row(nearest_row));
+        cell.representative.copy_from_slice(self.representatives.coordinates(label));
 
         // Rows that all lie on the centre have it as their mean, whatever rounding does to their sum.
         if cost == 0.0 {

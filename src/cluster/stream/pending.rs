@@ -3,7 +3,10 @@
 use super::block::Block;
 use crate::{
     Result,
-    cluster::{points::Points, rows::Dataset},
+    cluster::{
+        points::Points,
+        rows::{Dataset, Rows},
+    },
     runtime::{Polled, memory},
 };
 
@@ -42,7 +45,7 @@ impl PendingRows {
     /// The rows, numbered from `first_row`.
     pub fn as_block(&self, first_row: u64) -> Block<'_> {
         Block {
-            points: Points::new(&self.values[..self.len * self.dim], self.dim),
+            rows: Rows::of(Points::new(&self.values[..self.len * self.dim], self.dim)),
             weights: self.is_weighted.then_some(&self.weights),
             first_row,
         }

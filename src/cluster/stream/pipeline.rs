@@ -51,28 +51,29 @@ impl Slot {
         Self { placed, converted: Vec::new() }
     }
 
-    /// Calls `work` with the points of `rows` once the back end has them.
+    /// Calls `work` with `rows`, converted if need be, once the back end has them.
     fn perform(
         &mut self,
         run: &Run<'_>,
         rows: Rows<'_>,
         upload: Upload,
         workers: Polled,
-        mut work: impl FnMut(&mut Backend, Points<'_>) -> Result<()>,
+        mut work: impl FnMut(&mut Backend, Rows<'_>) -> Result<()>,
     ) -> Result<()> {
         self.placed.perform(run, |backend, state| {
             if upload == Upload::Pending || state == BackendState::Fresh {
                 load(backend, rows, &mut self.converted, workers)?;
             }
             workers.poll()?;
-            work(backend, rows.in_place().unwrap_or_else(|| Points::new(&self.converted, rows.dim())))
+            let rows = if backend.takes(rows) { rows } else { Rows::of(Points::new(&self.converted, rows.dim())) };
+            work(backend, rows)
         })
     }
 }
 
 fn load(backend: &mut Backend, rows: Rows<'_>, converted: &mut Vec<f32>, workers: Polled) -> Result<()> {
     // Rows in place keep their numbers, for the message if the back end finds a fault in them.
-    let rows = if rows.in_place().is_some() { rows } else { Rows::of(rows.view(converted, workers)?) };
+    let rows = if backend.takes(rows) { rows } else { Rows::of(rows.view(converted, workers)?) };
     backend.load(rows, workers)
 }
 
@@ -118,20 +119,28 @@ impl Pipeline {
         caller: &Run<'_>,
         mut work: impl FnMut(&mut Backend, Block<'_>, Tracked<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.move_to_gpu_if_it_pays(planned_work)?;
+        // A GPU that holds the rows has been started already.
+        let is_on_card = blocks.iter().any(|block| block.rows.card().is_some());
+        self.move_to_gpu_if_it_pays(if is_on_card { f64::INFINITY } else { planned_work })?;
         let report = |done| caller.report(done);
-        track(self.workers, planned_work, report, |tracked| {
+        let outcome = track(self.workers, planned_work, report, |tracked| {
             let mut upload = Upload::Pending;
             for (index, block) in blocks.iter().enumerate() {
-                let step = |backend: &mut Backend, points: Points<'_>| {
-                    work(backend, Block { points, weights: block.weights, first_row }, tracked)
+                let step = |backend: &mut Backend, rows: Rows<'_>| {
+                    work(backend, Block { rows, weights: block.weights, first_row }, tracked)
                 };
                 let next = blocks.get(index + 1).map(|next| next.rows);
                 upload = self.perform(block.rows, upload, next, tracked.workers, step)?;
                 first_row += block.len() as u64;
             }
             Ok(())
-        })
+        });
+
+        // The caller may free its rows once this returns.
+        if outcome.is_err() && is_on_card {
+            self.spare.iter().chain([&self.current]).for_each(|slot| slot.placed.settle());
+        }
+        outcome
     }
 
     /// Runs `step` on the current back end. On a GPU the spare one uploads `next` meanwhile, and if all goes well they
@@ -142,7 +151,7 @@ impl Pipeline {
         upload: Upload,
         next: Option<Rows<'_>>,
         workers: Polled,
-        step: impl FnMut(&mut Backend, Points<'_>) -> Result<()>,
+        step: impl FnMut(&mut Backend, Rows<'_>) -> Result<()>,
     ) -> Result<Upload> {
         let run = self.settings.run();
         let next = next.filter(|_| self.current.placed.is_gpu());

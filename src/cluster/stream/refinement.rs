@@ -55,8 +55,8 @@ impl Sink for LloydPass {
     fn add_block(&mut self, backend: &mut dyn SummaryBackend, block: Block<'_>, tracked: Tracked<'_>) -> Result<()> {
         let decay = Decay::over(block, self.options.half_life)?;
         let block = decay.applied_to(block);
-        let centres = Points::new(&self.centres, block.points.dim);
-        backend.assign_to_centres(block.points, centres, tracked)?;
+        let centres = Points::new(&self.centres, block.rows.dim());
+        backend.assign_to_centres(block.rows, centres, tracked)?;
 
         let moments = Moments::of(backend, block, centres.len(), tracked.workers)?;
         let write_centre = |_: &Cell, label, centre: &mut [f32]| centre.copy_from_slice(centres.row(label));

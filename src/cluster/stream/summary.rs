@@ -23,7 +23,6 @@ use crate::{
         lists::Lists,
         points::Points,
         progress::{Tracked, search_work},
-        rows::Rows,
         validation::MIN_WEIGHT,
     },
     runtime::{Polled, memory},
@@ -61,13 +60,14 @@ impl Summary {
         if !self.cells.is_empty() && block.len() > 0 {
             let centroids = self.group_centroids(tracked.workers)?;
             let found = Nearest { wanted: 1, labels: &mut groups, distances: &mut memory::zeroed(block.len())? };
-            backend.find_nearest(Rows::of(block.points), Points::new(&centroids, dim), found, tracked)?;
+            backend.find_nearest(block.rows, Points::new(&centroids, dim), found, tracked)?;
         }
 
         let decay = Decay::over(block, self.options.half_life)?;
         let block = decay.applied_to(block);
-        let cell_at = |row| (block.weight(row) > 0.0).then(|| Cell { group: groups[row], ..block.cell(row) });
-        let cells = make_cells(block.len(), dim, cell_at, tracked.workers)?;
+        let weighted = block.select(block.weighted_rows()?, tracked.workers)?;
+        let cell_at = |index| Some(Cell { group: groups[weighted.row(index)], ..weighted.cell(index) });
+        let cells = make_cells(weighted.len(), dim, cell_at, tracked.workers)?;
         self.extend(cells, block.len() as u64);
         Ok(())
     }
@@ -181,7 +181,7 @@ impl Summary {
     /// This empty summary with its seeds: cells without weight, on rows from all over `block`, in groups.
     /// `None` if no row has a weight.
     fn seeded(&self, backend: &mut dyn KmeansBackend, block: Block<'_>, tracked: Tracked<'_>) -> Result<Option<Self>> {
-        let weighted_rows = memory::collect((0..block.len()).filter(|&row| block.weight(row) > 0.0))?;
+        let weighted_rows = block.weighted_rows()?;
         if weighted_rows.is_empty() {
             return Ok(None);
         }
@@ -189,11 +189,13 @@ impl Summary {
         // A stratified sample, since a fixed stride could keep step with a period in the data.
         let seed_count = weighted_rows.len().min(self.options.cells());
         let draws = Random::at(!self.options.seed, self.rows).row_draws();
-        let seed_at = |stratum: usize| {
+        let row_in = |stratum: usize| {
             let quantile = (stratum as f64 + draws.of(stratum)) / seed_count as f64;
             let index = ((quantile * weighted_rows.len() as f64) as usize).min(weighted_rows.len() - 1);
-            Some(block.cell(weighted_rows[index]))
+            weighted_rows[index]
         };
+        let seeds = block.select(memory::collect((0..seed_count).map(row_in))?, tracked.workers)?;
+        let seed_at = |index| Some(seeds.cell(index));
 
         let mut seeded = Self { cells: make_cells(seed_count, self.options.dim, seed_at, tracked.workers)?, ..*self };
         seeded.regroup(backend, tracked)?;

@@ -1,6 +1,6 @@
 //! K-means in one call, and assigning rows to centres.
 
-use super::{kw_cluster_rows, read_distance, read_rows};
+use super::{given_rows::GivenRows, kw_cluster_rows, read_distance};
 use crate::{
     Result,
     cluster::{FitOptions, fit, nearest},
@@ -60,10 +60,9 @@ unsafe impl Growable for kw_cluster_fit_info {
     const FIRST_SIZE: usize = arguments::end_of!(iterations);
 }
 
-unsafe fn read_options<'a>(options: *const kw_cluster_fit_options) -> Result<FitOptions<'a>> {
+unsafe fn read_options<'a>(given: &kw_cluster_fit_options, start: Option<&'a GivenRows<'_>>) -> Result<FitOptions<'a>> {
     // SAFETY: the header's rules for pointers hold.
     unsafe {
-        let given = arguments::required(options, "options")?;
         let mut options = FitOptions::new(given.k)
             .up_to(if given.k_max == 0 { given.k } else { given.k_max })
             .seed(given.seed)
@@ -73,8 +72,8 @@ unsafe fn read_options<'a>(options: *const kw_cluster_fit_options) -> Result<Fit
         if !given.tolerance.is_null() {
             options = options.tolerance(*arguments::reference(given.tolerance, "options->tolerance")?);
         }
-        if !given.start.is_null() {
-            options = options.start(read_rows(given.start, "options->start")?);
+        if let Some(start) = start {
+            options = options.start(start.rows()?);
         }
         Ok(options)
     }
@@ -101,16 +100,21 @@ pub unsafe extern "C" fn kw_cluster_fit(
     // SAFETY: the header's rules for pointers hold. The inputs are not used once an output is written.
     guard(|| unsafe {
         let info = arguments::growable_output(info, "info")?;
-        let points = read_rows(points, "points")?;
-        let weights = arguments::optional_slice(weights, points.len(), "weights")?;
-        let options = read_options(options)?;
-        let found = with_run(run, |run| fit(points, weights, &options, run))?;
+        let points = GivenRows::read(points, "points")?;
+        let location = points.location();
+        let points = points.rows()?;
+        let weights = location.optional_input(weights, points.len(), "weights")?;
+
+        let options = arguments::required(options, "options")?;
+        let start = (!options.start.is_null()).then(|| GivenRows::read(options.start, "options->start")).transpose()?;
+        let options = read_options(&options, start.as_ref())?;
+        let found = with_run(run, |run| fit(points, weights.as_deref(), &options, &location.place(run)?))?;
 
         let clustering = found.clustering();
-        arguments::copy_out(found.labels(), labels, "labels")?;
-        arguments::copy_out(clustering.centres(), centres, "centres")?;
-        arguments::copy_out(clustering.weights(), centre_weights, "centre_weights")?;
-        arguments::copy_out(clustering.representatives(), representatives, "representatives")?;
+        location.copy_out(found.labels(), labels, "labels")?;
+        location.copy_out(clustering.centres(), centres, "centres")?;
+        location.copy_out(clustering.weights(), centre_weights, "centre_weights")?;
+        location.copy_out(clustering.representatives(), representatives, "representatives")?;
         info.write(kw_cluster_fit_info {
             size: 0,
             k: clustering.k(),
@@ -135,11 +139,14 @@ pub unsafe extern "C" fn kw_cluster_nearest(
 ) -> kw_status {
     // SAFETY: the header's rules for pointers hold. The inputs are not used once an output is written.
     guard(|| unsafe {
-        let points = read_rows(points, "points")?;
-        let centres = read_rows(centres, "centres")?;
+        let points = GivenRows::read(points, "points")?;
+        let location = points.location();
+        let centres = GivenRows::read(centres, "centres")?;
         let distance = read_distance(distance)?;
-        let found = with_run(run, |run| nearest(points, centres, distance, nearest_count, run))?;
-        arguments::copy_out(found.labels(), labels, "labels")?;
-        arguments::copy_out(found.distances(), distances, "distances")
+        let found = with_run(run, |run| {
+            nearest(points.rows()?, centres.rows()?, distance, nearest_count, &location.place(run)?)
+        })?;
+        location.copy_out(found.labels(), labels, "labels")?;
+        location.copy_out(found.distances(), distances, "distances")
     })
 }

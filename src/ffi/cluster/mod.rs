@@ -1,15 +1,13 @@
 //! K-means: in one call (`fit.rs`) and on a stream (`stream.rs`), with the arguments that they share.
 
 mod fit;
+mod given_rows;
 mod stream;
 
+use std::ffi::c_void;
+
 use super::arguments::{self, Growable};
-use crate::{
-    Result,
-    cluster::{Distance, Rows},
-    error::{ensure, error},
-    runtime::memory::area,
-};
+use crate::{Result, cluster::Distance, error::error};
 
 /// Distance: the squared Euclidean distance.
 pub const KW_CLUSTER_EUCLIDEAN: i64 = 0;
@@ -31,24 +29,15 @@ pub struct kw_cluster_rows {
     pub values: *const f32,
     /// The bits of the values in IEEE 754's half precision, or NULL. Results are those for the same values as floats.
     pub values_f16: *const u16,
+    /// Not 0 if the rows are in device memory.
+    pub on_device: u64,
+    /// For rows in device memory: the stream on which the caller has written them.
+    pub stream: *mut c_void,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers and pointers.
 unsafe impl Growable for kw_cluster_rows {
-    const FIRST_SIZE: usize = arguments::end_of!(values_f16);
-}
-
-unsafe fn read_rows<'a>(rows: *const kw_cluster_rows, name: &str) -> Result<Rows<'a>> {
-    // SAFETY: the header's rules for pointers hold.
-    unsafe {
-        let given = arguments::required(rows, name)?;
-        let len = area(given.rows, given.dim)?;
-        if given.values_f16.is_null() {
-            return Rows::new(arguments::slice(given.values, len, &format!("{name}->values"))?, given.dim);
-        }
-        ensure!(given.values.is_null(), InvalidArgument, "{name} has both values and values_f16");
-        Rows::from_f16(arguments::slice(given.values_f16, len, &format!("{name}->values_f16"))?, given.dim)
-    }
+    const FIRST_SIZE: usize = arguments::end_of!(stream);
 }
 
 fn read_distance(number: i64) -> Result<Distance> {

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::{kw_cluster_rows, read_distance, read_rows};
+use super::{given_rows::GivenRows, kw_cluster_rows, read_distance};
 use crate::{
     Result, Run,
     cluster::{Clusterer, Options},
@@ -177,7 +177,7 @@ pub unsafe extern "C" fn kw_cluster_push(
     }
 }
 
-/// As kw_cluster_push, for rows in any precision.
+/// As kw_cluster_push, for rows in any precision and in either memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_cluster_push_rows(
     clusterer: *mut kw_cluster,
@@ -188,8 +188,10 @@ pub unsafe extern "C" fn kw_cluster_push_rows(
     // SAFETY: the header's rules for pointers hold.
     unsafe {
         with_clusterer(clusterer, run, |clusterer, run| {
-            let points = read_rows(points, "points")?;
-            clusterer.push_rows(points, arguments::optional_slice(weights, points.len(), "weights")?, run)
+            let points = GivenRows::read(points, "points")?;
+            let rows = points.rows()?;
+            let weights = points.location().optional_input(weights, rows.len(), "weights")?;
+            clusterer.push_rows(rows, weights.as_deref(), run)
         })
     }
 }

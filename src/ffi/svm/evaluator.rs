@@ -3,18 +3,21 @@
 use std::slice;
 
 use super::{
+    given_rows::{Rows, dense_on_device},
     model::kw_svm_model,
-    rows::{Rows, kw_svm_row, kw_svm_rows, read_row},
+    rows::{kw_svm_row, kw_svm_rows, read_row},
 };
 use crate::{
+    Result,
     ffi::{
         arguments,
+        device_memory::Location,
         overlap::{Extent, Output, extent},
         run::{kw_run, with_run},
         status::{guard, kw_status},
     },
     runtime::memory::area,
-    svm::{Evaluator, Outputs, Values},
+    svm::{Evaluator, Model, Outputs, Values},
 };
 
 /// A model that is packed for prediction.
@@ -24,6 +27,47 @@ fn extent_of(values: Values) -> Extent {
     match values {
         Values::F32(values) => extent(values),
         Values::F64(values) => extent(values),
+    }
+}
+
+/// Where the caller wants the results of a batch.
+struct ResultArrays {
+    labels: *mut f64,
+    decisions: *mut f64,
+    probabilities: *mut f64,
+}
+
+impl ResultArrays {
+    /// Lets `predict` write those of `rows` rows. Each array may overlap the rows' `values` and the arrays before it.
+    ///
+    /// # Safety
+    /// The header's rules for pointers and for device memory hold.
+    unsafe fn fill(
+        self,
+        model: &Model,
+        rows: usize,
+        location: Location,
+        values: Extent,
+        predict: impl FnOnce(Outputs) -> Result<()>,
+    ) -> Result<()> {
+        let output = |array, per_row, name, in_use: &[Extent]| {
+            // SAFETY: the requirements are the same.
+            unsafe { location.output(array, area(rows, per_row)?, name, in_use) }
+        };
+        let mut labels = output(self.labels, 1, "labels", slice::from_ref(&values))?;
+        let in_use = [values.clone(), labels.extent()];
+        let mut decisions = output(self.decisions, model.decision_count(), "decisions", &in_use)?;
+        let in_use = [values, labels.extent(), decisions.extent()];
+        let mut probabilities = output(self.probabilities, model.probability_count(), "probabilities", &in_use)?;
+
+        predict(Outputs {
+            labels: labels.buffer(),
+            decisions: decisions.buffer(),
+            probabilities: probabilities.buffer(),
+        })?;
+        labels.finish()?;
+        decisions.finish()?;
+        probabilities.finish()
     }
 }
 
@@ -61,29 +105,18 @@ pub unsafe extern "C" fn kw_svm_evaluator_predict(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         let evaluator = &arguments::reference(evaluator, "evaluator")?.0;
-        let model = evaluator.model();
-        let rows = Rows::read(rows, "rows")?.matrix;
+        let arrays = ResultArrays { labels, decisions, probabilities };
+        if let Some((rows, location)) = dense_on_device(rows, "rows")? {
+            return arrays.fill(evaluator.model(), rows.rows, location, 0..0, |outputs| {
+                with_run(run, |run| evaluator.predict_from_device(rows, outputs, &location.place(run)?))
+            });
+        }
 
-        // Each output may overlap the rows' values and the outputs before it.
-        let values = extent_of(rows.values());
-        let mut labels = Output::new(labels, rows.rows(), "labels", slice::from_ref(&values))?;
-
-        let decision_count = area(rows.rows(), model.decision_count())?;
-        let in_use = [values.clone(), labels.extent()];
-        let mut decisions = Output::new(decisions, decision_count, "decisions", &in_use)?;
-
-        let probability_count = area(rows.rows(), model.probability_count())?;
-        let in_use = [values, labels.extent(), decisions.extent()];
-        let mut probabilities = Output::new(probabilities, probability_count, "probabilities", &in_use)?;
-
-        let outputs =
-            Outputs { labels: labels.buffer(), decisions: decisions.buffer(), probabilities: probabilities.buffer() };
-        with_run(run, |run| evaluator.predict_into(rows, outputs, run))?;
-
-        labels.finish();
-        decisions.finish();
-        probabilities.finish();
-        Ok(())
+        let rows = Rows::read(rows, "rows")?;
+        let matrix = rows.matrix()?;
+        arrays.fill(evaluator.model(), rows.count, rows.location, extent_of(matrix.values()), |outputs| {
+            with_run(run, |run| evaluator.predict_into(matrix, outputs, &rows.location.place(run)?))
+        })
     })
 }
 

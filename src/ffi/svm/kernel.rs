@@ -1,14 +1,16 @@
 //! Kernel values, for callers with a solver of their own.
 
-use std::sync::RwLock;
+use std::{ffi::c_void, sync::RwLock};
 
 use super::{
+    given_rows::Rows,
     params::{kw_svm_kernel_params, read_kernel},
-    rows::{Rows, kw_svm_row, kw_svm_rows, read_row},
+    rows::{kw_svm_row, kw_svm_rows, read_row},
 };
 use crate::{
     ffi::{
         arguments,
+        device_memory::device_array,
         run::{kw_run, with_run},
         status::{guard, kw_status},
     },
@@ -32,7 +34,9 @@ pub unsafe extern "C" fn kw_svm_kernel_init(
         arguments::create(kernel, "kernel", || {
             let rows = Rows::read(rows, "rows")?;
             let function = read_kernel(params)?;
-            let matrix = with_run(run, |run| KernelMatrix::new(rows.matrix, rows.labels, function, run))?;
+            let matrix = with_run(run, |run| {
+                KernelMatrix::new(rows.matrix()?, &rows.labels, function, &rows.location.place(run)?)
+            })?;
             Ok(kw_svm_kernel(RwLock::new(matrix)))
         })
     })
@@ -79,6 +83,26 @@ pub unsafe extern "C" fn kw_svm_kernel_all_products(
         let rows = arguments::slice(rows, count, "rows")?;
         let products = arguments::slice_mut(products, area(count, matrix.rows())?, "products")?;
         matrix.all_products(rows, products)
+    })
+}
+
+/// Like kw_svm_kernel_all_products, with `products` in device memory. It is queued on `stream`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_kernel_all_products_device(
+    kernel: *const kw_svm_kernel,
+    rows: *const usize,
+    count: usize,
+    products: *mut f32,
+    stream: *mut c_void,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers and for device memory hold.
+    guard(|| unsafe {
+        let matrix = read_lock(&arguments::reference(kernel, "kernel")?.0);
+        let rows = arguments::slice(rows, count, "rows")?;
+        if rows.is_empty() {
+            return Ok(());
+        }
+        matrix.all_products_on_device(rows, device_array(products, area(count, matrix.rows())?, stream, "products")?)
     })
 }
 

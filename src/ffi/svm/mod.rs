@@ -1,6 +1,7 @@
 //! Support vector machines.
 
 mod evaluator;
+mod given_rows;
 mod kernel;
 mod model;
 mod params;

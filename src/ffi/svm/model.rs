@@ -5,8 +5,9 @@ use std::ffi::c_char;
 use once_cell::race::OnceBox;
 
 use super::{
+    given_rows::Rows,
     params::{kw_svm_kernel_params, read_kernel},
-    rows::{Rows, kw_svm_rows, start_of, view_of},
+    rows::{kw_svm_rows, start_of, view_of},
 };
 use crate::{
     ffi::{
@@ -146,10 +147,10 @@ pub unsafe extern "C" fn kw_svm_model_from_vectors(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         arguments::create(model, "model", || {
-            let vectors = Rows::read(vectors, "vectors")?.matrix;
-            let coefficients = arguments::slice(coefficients, vectors.rows(), "coefficients")?;
+            let vectors = Rows::read(vectors, "vectors")?;
+            let coefficients = vectors.location.input(coefficients, vectors.count, "coefficients")?;
             let kernel = read_kernel(params)?;
-            let model = Model::from_support_vectors(vectors, coefficients, bias, kernel)?;
+            let model = Model::from_support_vectors(vectors.matrix()?, &coefficients, bias, kernel)?;
             Ok(model.into())
         })
     })

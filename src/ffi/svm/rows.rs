@@ -1,6 +1,9 @@
 //! Rows in the caller's memory, and rows read from a file.
 
-use std::{ffi::c_char, ptr};
+use std::{
+    ffi::{c_char, c_void},
+    ptr,
+};
 
 use crate::{
     Result,
@@ -10,8 +13,7 @@ use crate::{
         run::{kw_run, with_run},
         status::{guard, kw_status},
     },
-    runtime::memory,
-    svm::{IndexBase, Matrix, Problem, Row, SparseRows, Values, io::Data},
+    svm::{IndexBase, Row, SparseRows, Values, io::Data},
 };
 
 /// Rows of features, dense or sparse (CSR), in f32 or f64. Zero the fields that do not apply.
@@ -41,6 +43,10 @@ pub struct kw_svm_rows {
     pub labels: *const f64,
     /// NULL, or for each row a weight of 0 or more that multiplies its C in training.
     pub weights: *const f64,
+    /// Not 0 if the rows are in device memory.
+    pub on_device: u64,
+    /// For rows in device memory: the stream on which the caller has written them.
+    pub stream: *mut c_void,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only integers and nullable pointers.
@@ -74,7 +80,7 @@ unsafe impl Growable for kw_svm_row {
 /// Rows and labels that the library owns: those of a data file, of a table, or scaled ones.
 pub struct kw_svm_data(pub(super) Data);
 
-fn index_base(base: usize) -> Result<IndexBase> {
+pub(super) fn index_base(base: usize) -> Result<IndexBase> {
     match base {
         0 => Ok(IndexBase::Zero),
         1 => Ok(IndexBase::One),
@@ -82,11 +88,16 @@ fn index_base(base: usize) -> Result<IndexBase> {
     }
 }
 
+pub(super) fn ensure_one_precision(floats: *const f32, doubles: *const f64, len: usize) -> Result<()> {
+    let one_is_set = floats.is_null() != doubles.is_null();
+    ensure!(one_is_set || len == 0, InvalidArgument, "exactly one of values_f32 and values_f64 must be set");
+    Ok(())
+}
+
 /// # Safety
 /// Each pointer is null or points to `len` values that live for `'a`.
 unsafe fn read_values<'a>(floats: *const f32, doubles: *const f64, len: usize) -> Result<Values<'a>> {
-    let one_is_set = floats.is_null() != doubles.is_null();
-    ensure!(one_is_set || len == 0, InvalidArgument, "exactly one of values_f32 and values_f64 must be set");
+    ensure_one_precision(floats, doubles, len)?;
     // SAFETY: the requirements are the same.
     unsafe {
         if floats.is_null() {
@@ -94,60 +105,6 @@ unsafe fn read_values<'a>(floats: *const f32, doubles: *const f64, len: usize) -
         } else {
             arguments::slice(floats, len, "values_f32").map(Values::F32)
         }
-    }
-}
-
-/// # Safety
-/// The arrays of `rows` have the stated lengths, and live for `'a`.
-unsafe fn read_dense<'a>(rows: &kw_svm_rows) -> Result<Matrix<'a>> {
-    let cells = memory::area(rows.count, rows.columns)?;
-    // SAFETY: the caller guarantees the array.
-    let values = unsafe { read_values(rows.values_f32, rows.values_f64, cells) }?;
-    Matrix::dense(values, rows.count, rows.columns)
-}
-
-/// # Safety
-/// As for [`read_dense`].
-unsafe fn read_sparse<'a>(rows: &kw_svm_rows) -> Result<Matrix<'a>> {
-    // SAFETY: the caller guarantees the arrays. A length that overflows becomes one that `slice` refuses.
-    unsafe {
-        let offsets = arguments::slice(rows.offsets, rows.count.saturating_add(1), "offsets")?;
-        let entries = usize::try_from(offsets[rows.count]).unwrap_or(usize::MAX);
-        let indices = arguments::slice(rows.indices, entries, "indices")?;
-        let values = read_values(rows.values_f32, rows.values_f64, entries)?;
-        Matrix::sparse(offsets, indices, values, index_base(rows.index_base)?)
-    }
-}
-
-/// A `kw_svm_rows` whose pointers have been checked. Labels and weights are empty if the caller left them out.
-pub(super) struct Rows<'a> {
-    pub matrix: Matrix<'a>,
-    pub labels: &'a [f64],
-    weights: &'a [f64],
-}
-
-impl<'a> Rows<'a> {
-    /// # Safety
-    /// `rows` is null or a `kw_svm_rows` whose arrays live for `'a`.
-    pub unsafe fn read(rows: *const kw_svm_rows, name: &str) -> Result<Self> {
-        // SAFETY: the caller guarantees that each array has the length that the struct states.
-        unsafe {
-            let rows = arguments::required(rows, name)?;
-            let matrix = if rows.offsets.is_null() {
-                ensure!(rows.indices.is_null(), InvalidArgument, "{name} has indices but no offsets");
-                read_dense(&rows)?
-            } else {
-                read_sparse(&rows)?
-            };
-            let labels = arguments::optional_slice(rows.labels, rows.count, "labels")?.unwrap_or_default();
-            let weights = arguments::optional_slice(rows.weights, rows.count, "weights")?.unwrap_or_default();
-            Ok(Self { matrix, labels, weights })
-        }
-    }
-
-    pub fn problem(&self) -> Problem<'a> {
-        let problem = Problem::new(self.matrix, self.labels);
-        if self.weights.is_empty() { problem } else { problem.weights(self.weights) }
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::ffi::c_char;
 
-use super::rows::{Rows, kw_svm_data, kw_svm_rows};
+use super::{
+    given_rows::Rows,
+    rows::{kw_svm_data, kw_svm_rows},
+};
 use crate::{
     Result,
     ffi::{
@@ -19,7 +22,7 @@ pub struct kw_svm_scaling(Scaling);
 unsafe fn copy_rows(rows: *const kw_svm_rows) -> Result<Data> {
     // SAFETY: the header's rules for pointers hold.
     let rows = unsafe { Rows::read(rows, "rows") }?;
-    Data::copy_of(rows.matrix, rows.labels)
+    Data::copy_of(rows.matrix()?, &rows.labels)
 }
 
 /// Finds the scaling that stretches each feature of `rows` from `lower` to `upper`. It also stretches their labels,

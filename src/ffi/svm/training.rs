@@ -3,9 +3,10 @@
 use std::ffi::c_char;
 
 use super::{
+    given_rows::Rows,
     model::kw_svm_model,
     params::{kw_svm_params, read_params},
-    rows::{Rows, kw_svm_rows},
+    rows::kw_svm_rows,
 };
 use crate::{
     Result, Run,
@@ -89,7 +90,7 @@ unsafe fn with_training_input<T>(
     unsafe {
         with_run(run, |run| {
             let params = read_params(params)?;
-            job(&rows.problem(), &params, run)
+            job(&rows.problem()?, &params, &rows.location.place(run)?)
         })
     }
 }
@@ -127,7 +128,7 @@ pub unsafe extern "C" fn kw_svm_cross_validate(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         let rows = Rows::read(rows, "rows")?;
-        let predictions = arguments::optional_output(predictions, rows.matrix.rows(), "predictions")?;
+        let mut predictions = rows.location.output(predictions, rows.count, "predictions", &[])?;
         let score = arguments::growable_output(score, "score")?;
 
         let validation = with_training_input(&rows, params, run, |problem, params, run| {
@@ -135,9 +136,10 @@ pub unsafe extern "C" fn kw_svm_cross_validate(
         })?;
 
         set_warnings(&validation.warnings);
-        if let Some(predictions) = predictions {
+        if let Some(predictions) = predictions.buffer() {
             predictions.copy_from_slice(&validation.predictions);
         }
+        predictions.finish()?;
         score.write(kw_svm_score {
             size: 0,
             accuracy: validation.score.accuracy(),

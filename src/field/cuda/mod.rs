@@ -20,7 +20,7 @@ use step::{FUSED_STEPS, Stepper};
 
 use super::{
     backend::{Backend, ChangeKind, Sharing, steps_for_updates},
-    checks::check_changes,
+    checks::{check_changes, check_finite},
     coordinates::Coordinates,
     grid::{Grid, Rates},
     options::Edges,
@@ -30,7 +30,7 @@ use crate::{
     Placement, Result,
     runtime::{
         Gpu,
-        cuda::{Buffer, LockedPages},
+        cuda::{Buffer, CallerArray, LockedPages},
     },
 };
 
@@ -129,6 +129,29 @@ impl Backend for CudaField {
         self.gpu.read(&self.cells.current, 0, values)
     }
 
+    fn write_from_device(&mut self, values: CallerArray<f32>) -> Result<()> {
+        let partial_count = Statistics::partial_count(&self.grid);
+        values.in_stream_order(&self.gpu, |start| {
+            // SAFETY: the array has a value for each cell, and the caller's stream waits for this one.
+            unsafe {
+                // The sum is in `f64`, so it is finite if the values are. If not, the host names the first.
+                if !queries::statistics(&self.gpu, self.cells.grid, start, partial_count)?.sum.is_finite() {
+                    check_finite(&values.download()?, "cell")?;
+                }
+                self.changes.discard_pending();
+                self.gpu.queue_copy(start, self.cells.current.pointer(), values.len())
+            }
+        })
+    }
+
+    fn read_to_device(&mut self, values: CallerArray<f32>) -> Result<()> {
+        self.prepare_to_read()?;
+        // SAFETY: the array has room for each cell, and the caller's stream waits for this one.
+        values.in_stream_order(&self.gpu, |start| unsafe {
+            self.gpu.queue_copy(self.cells.current.pointer(), start, values.len())
+        })
+    }
+
     fn change(&mut self, kind: ChangeKind, coordinates: Coordinates<'_>, values: &[f32]) -> Result<()> {
         // One batch is checked as it is queued. Of several, none may be queued if a later one is invalid.
         if coordinates.len() > MAX_BATCH {
@@ -176,7 +199,16 @@ impl Backend for CudaField {
     }
 
     fn directions(&mut self, kind: Direction, degrees: &mut [i32]) -> Result<()> {
-        queries::directions(&self.gpu, &self.cells, kind, degrees)
+        // SAFETY: the spare buffer has room for each cell.
+        unsafe { queries::queue_directions(&self.gpu, &self.cells, kind, self.cells.spare.pointer().cast()) }?;
+        self.gpu.read(&self.cells.spare, 0, bytemuck::cast_slice_mut(degrees))
+    }
+
+    fn directions_to_device(&mut self, kind: Direction, degrees: CallerArray<i32>) -> Result<()> {
+        // SAFETY: the array has room for each cell, and the caller's stream waits for this one.
+        degrees.in_stream_order(&self.gpu, |start| unsafe {
+            queries::queue_directions(&self.gpu, &self.cells, kind, start)
+        })
     }
 
     fn window_means(&mut self, mean: Mean, radius: usize, means: &mut [f32]) -> Result<()> {
@@ -184,7 +216,9 @@ impl Backend for CudaField {
     }
 
     fn statistics(&mut self) -> Result<Statistics> {
-        queries::statistics(&self.gpu, &self.cells, Statistics::partial_count(&self.grid))
+        let partial_count = Statistics::partial_count(&self.grid);
+        // SAFETY: they are the grid's own cells.
+        unsafe { queries::statistics(&self.gpu, self.cells.grid, self.cells.current.pointer(), partial_count) }
     }
 
     fn wait(&mut self) -> Result<()> {

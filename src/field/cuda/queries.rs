@@ -21,20 +21,26 @@ use crate::{
 
 const THREADS: usize = 128;
 
-/// `degrees` has an element for each cell.
-pub(super) fn directions(gpu: &Gpu, cells: &DeviceCells, kind: Direction, degrees: &mut [i32]) -> Result<()> {
+/// # Safety
+/// `degrees` has an element for each cell, until the kernel has ended.
+pub(super) unsafe fn queue_directions(
+    gpu: &Gpu,
+    cells: &DeviceCells,
+    kind: Direction,
+    degrees: DevicePointer<i32>,
+) -> Result<()> {
+    let count = cells.current.len();
     let arguments = LookUpArguments {
         grid: cells.grid,
         cells: cells.current.pointer(),
         query: kind.into(),
         indices: DevicePointer::NULL,
-        count: degrees.len() as u32,
-        answers: cells.spare.pointer().cast(),
+        count: count as u32,
+        answers: degrees,
         receipts: DevicePointer::NULL,
     };
-    // SAFETY: the spare buffer has room for an answer for each cell.
-    unsafe { LOOK_UP.launch(gpu, Launch::covering(degrees.len(), THREADS), &arguments) }?;
-    gpu.read(&cells.spare, 0, bytemuck::cast_slice_mut(degrees))
+    // SAFETY: the caller's promise.
+    unsafe { LOOK_UP.launch(gpu, Launch::covering(count, THREADS), &arguments) }
 }
 
 /// `means` has an element for each cell.
@@ -67,15 +73,18 @@ pub(super) fn window_means(gpu: &Gpu, cells: &DeviceCells, mean: Mean, radius: u
     gpu.read(&cells.spare, 0, means)
 }
 
-pub(super) fn statistics(gpu: &Gpu, cells: &DeviceCells, partial_count: usize) -> Result<Statistics> {
+/// # Safety
+/// `cells` has a value for each cell of the grid.
+pub(super) unsafe fn statistics(
+    gpu: &Gpu,
+    grid: kernels::Grid,
+    cells: DevicePointer<f32>,
+    partial_count: usize,
+) -> Result<Statistics> {
     let on_device = gpu.allocate(partial_count)?;
-    let arguments = PartialStatisticsArguments {
-        grid: cells.grid,
-        cells: cells.current.pointer(),
-        count: partial_count as u32,
-        partials: on_device.pointer(),
-    };
-    // SAFETY: there is room for each partial.
+    let arguments =
+        PartialStatisticsArguments { grid, cells, count: partial_count as u32, partials: on_device.pointer() };
+    // SAFETY: there is room for each partial, and the caller vouches for the cells.
     unsafe { PARTIAL_STATISTICS.launch(gpu, Launch::covering(partial_count, THREADS), &arguments) }?;
     let mut partials = vec![PartialStatistics::zeroed(); partial_count];
     gpu.read(&on_device, 0, &mut partials)?;

@@ -108,6 +108,10 @@ impl Context {
         Ok(Self { handle, id, info, max_shared_bytes, loaded: Mutex::default(), staging: Staging::default() })
     }
 
+    pub(super) fn has_handle(&self, handle: CUcontext) -> bool {
+        self.handle == handle
+    }
+
     pub(super) fn was_reset(&self) -> Result<bool> {
         const GONE: [Code; 2] =
             [CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED as Code, CUresult::CUDA_ERROR_INVALID_CONTEXT as Code];

@@ -1,8 +1,8 @@
-//! Marks in a stream, for the host to wait on.
+//! Marks in a stream, for the host or another stream to wait on.
 
 use std::ptr;
 
-use cudarc::driver::sys::{CUevent, CUevent_flags};
+use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream};
 
 use super::{Gpu, context::Context, driver::call};
 use crate::Result;
@@ -38,6 +38,18 @@ impl Event {
     pub(crate) fn wait(&self) -> Result<()> {
         // SAFETY: the event is alive.
         self.context.enter(|| unsafe { call!(cuEventSynchronize(self.handle)) })
+    }
+
+    /// Makes what `later` gets from now on wait for what `earlier` has now. The host does not wait.
+    ///
+    /// # Safety
+    /// Both are streams, and the event's context is current.
+    pub(super) unsafe fn order(&self, earlier: CUstream, later: CUstream) -> Result<()> {
+        // SAFETY: the event is alive, and the caller vouches for the streams.
+        unsafe {
+            call!(cuEventRecord(self.handle, earlier))?;
+            call!(cuStreamWaitEvent(later, self.handle, 0))
+        }
     }
 }
 

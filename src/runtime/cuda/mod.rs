@@ -3,6 +3,7 @@
 mod api;
 mod arguments;
 mod buffer;
+mod caller_array;
 mod context;
 mod driver;
 mod event;
@@ -23,6 +24,7 @@ mod watchdog;
 
 pub(crate) use arguments::{Arguments, Parameter, kernel_arguments};
 pub(crate) use buffer::Buffer;
+pub(crate) use caller_array::{CallerArray, CallerStream};
 pub use context::setup_time;
 pub(super) use context::start_in_background;
 pub use driver::gpus;

@@ -27,6 +27,10 @@ impl<T> DevicePointer<T> {
         Self::new(self.address + (count * size_of::<T>()) as u64)
     }
 
+    pub(crate) fn is_aligned_to(self, bytes: usize) -> bool {
+        self.address.is_multiple_of(bytes as u64)
+    }
+
     /// The same address as another type. The compiler can no longer check it against the kernel.
     pub(crate) fn cast<U>(self) -> DevicePointer<U> {
         DevicePointer::new(self.address)

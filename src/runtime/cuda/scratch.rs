@@ -71,6 +71,16 @@ impl<T: Pod> Scratch<T> {
         Ok(buffer)
     }
 
+    /// Queues making it a copy of `len` elements on the same GPU.
+    ///
+    /// # Safety
+    /// They stay valid until the stream has passed the copy.
+    pub(crate) unsafe fn copy_from(&mut self, gpu: &Gpu, start: DevicePointer<T>, len: usize) -> Result<()> {
+        let target = self.resize(gpu, len)?.pointer();
+        // SAFETY: the target has just been sized, and the caller vouches for the source.
+        unsafe { gpu.queue_copy(start, target, len) }
+    }
+
     /// Fills `values` from its start, once the queued work has ended.
     pub(crate) fn read(&self, gpu: &Gpu, values: &mut [T]) -> Result<()> {
         match &self.buffer {

@@ -1,8 +1,8 @@
-//! Copies between ordinary host memory and a GPU.
+//! Copies between ordinary host memory and a GPU, and within a GPU.
 
 use bytemuck::Pod;
 
-use super::{Buffer, Gpu, driver::call};
+use super::{Buffer, DevicePointer, Gpu, driver::call};
 use crate::{Result, runtime::memory};
 
 impl Gpu {
@@ -32,6 +32,19 @@ impl Gpu {
             call!(cuMemcpyHtoDAsync_v2(start, values.as_ptr().cast(), bytes, stream))?;
             call!(cuStreamSynchronize(stream))
         })
+    }
+
+    /// Queues a copy of `len` elements.
+    ///
+    /// # Safety
+    /// Both arrays hold as many, and stay valid until the stream has passed the copy.
+    pub(crate) unsafe fn queue_copy<T>(&self, from: DevicePointer<T>, to: DevicePointer<T>, len: usize) -> Result<()> {
+        let bytes = len * size_of::<T>();
+        if bytes == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller's promise.
+        self.enter(|stream| unsafe { call!(cuMemcpyDtoDAsync_v2(to.address, from.address, bytes, stream)) })
     }
 
     /// Fills `values` from `buffer` at `offset`, once the queued work has ended.

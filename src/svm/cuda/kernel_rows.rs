@@ -7,13 +7,13 @@ use bytemuck::Zeroable;
 use super::{
     format::sparse_entry_bytes,
     kernels::{self, DenseRowArguments, KernelFunction, Query, RowRequest, kernel_rows32, kernel_rows64},
-    pinned_rows::PinnedRows,
+    pinned_rows::{Destination, PinnedRows},
 };
 use crate::{
     Result,
     runtime::{
         Gpu,
-        cuda::{Buffer, CudaKernel, Launch},
+        cuda::{Buffer, CallerArray, CudaKernel, DevicePointer, Launch},
         memory,
     },
     svm::{
@@ -116,14 +116,18 @@ impl CudaKernelRows {
         };
         if self.data.is_f64() { in_f64 } else { in_f32 }
     }
-}
 
-impl KernelRows for CudaKernelRows {
-    fn swap(&mut self, _: usize, _: usize) {
-        self.order_is_stale = true;
-    }
-
-    fn compute(&mut self, order: &RowOrder, positions: &[usize], length: usize, deliver: Deliver) -> Result<()> {
+    /// Queues the first `length` products of the queries at `positions`.
+    ///
+    /// # Safety
+    /// The destination has a row for each query, until the kernel has ended.
+    unsafe fn launch(
+        &mut self,
+        order: &RowOrder,
+        positions: &[usize],
+        length: usize,
+        destination: Destination,
+    ) -> Result<()> {
         assert!(positions.len() <= MAX_QUERIES && length <= self.data.rows);
         if self.order_is_stale {
             self.gpu.write(&self.order, 0, &order.rows)?;
@@ -139,7 +143,6 @@ impl KernelRows for CudaKernelRows {
         let row_bytes = padded_row_bytes(&self.data);
         let tile_bytes = row_bytes * self.block_threads / self.team_size;
 
-        let destination = self.output.reserve(positions.len())?;
         let request = RowRequest {
             values: self.values.pointer().cast(),
             indices: self.indices.pointer(),
@@ -162,10 +165,32 @@ impl KernelRows for CudaKernelRows {
 
         let table_bytes = table_slots * sparse_entry_bytes(&self.data);
         let shape = Launch::covering(length * self.team_size, self.block_threads).shared(table_bytes);
-        // SAFETY: the request's buffers hold all rows, and the output has a row for each query. All of them wait for
-        // the stream before they are freed.
-        unsafe { self.cuda_kernel(positions.len()).launch(&self.gpu, shape, &DenseRowArguments { request }) }?;
+        // SAFETY: the request's buffers hold all rows, and wait for the stream before they are freed. The caller
+        // vouches for the destination.
+        unsafe { self.cuda_kernel(positions.len()).launch(&self.gpu, shape, &DenseRowArguments { request }) }
+    }
+}
+
+impl KernelRows for CudaKernelRows {
+    fn swap(&mut self, _: usize, _: usize) {
+        self.order_is_stale = true;
+    }
+
+    fn compute(&mut self, order: &RowOrder, positions: &[usize], length: usize, deliver: Deliver) -> Result<()> {
+        let destination = self.output.reserve(positions.len())?;
+        // SAFETY: the rows have just been reserved, and wait for the stream before they are freed.
+        unsafe { self.launch(order, positions, length, destination) }?;
         self.output.deliver(length, deliver)
+    }
+
+    fn compute_into(&mut self, order: &RowOrder, positions: &[usize], out: CallerArray<f32>) -> Result<()> {
+        let length = self.data.rows;
+        assert_eq!(out.len(), positions.len() * length);
+        out.in_stream_order(&self.gpu.clone(), |rows| {
+            let destination = Destination { rows, stride: length, receipts: DevicePointer::NULL };
+            // SAFETY: the array has a row for each query, and the caller's stream waits for the kernel.
+            unsafe { self.launch(order, positions, length, destination) }
+        })
     }
 }
 

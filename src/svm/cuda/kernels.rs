@@ -374,6 +374,33 @@ pub(crate) struct MatrixView {
 
 const _: () = assert!(size_of::<MatrixView>() == 56 && align_of::<MatrixView>() == 8);
 
+/// See `queries.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct GivenRows {
+    pub values: DevicePointer<Untyped>,
+    pub count: u32,
+    pub width: u32,
+    pub precision: Precision,
+    pub is_chi_square: u32,
+}
+
+const _: () = assert!(size_of::<GivenRows>() == 24 && align_of::<GivenRows>() == 8);
+
+/// See `queries.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct QueryLayout {
+    pub features: DevicePointer<u32>,
+    pub centre: DevicePointer<f64>,
+    pub unstored: DevicePointer<u32>,
+    pub unstored_count: u32,
+    pub columns: u32,
+    pub far_norm: f64,
+}
+
+const _: () = assert!(size_of::<QueryLayout>() == 40 && align_of::<QueryLayout>() == 8);
+
 /// See `batch.cuh`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -547,6 +574,15 @@ kernel_arguments!(SparseProductsArguments {
 
 kernel_arguments!(PrecomputedProductsArguments { sources: MatrixView, job: Job, output_precision: Precision });
 
+kernel_arguments!(PackQueriesArguments {
+    given: GivenRows,
+    layout: QueryLayout,
+    values: DevicePointer<Untyped>,
+    precision: Precision,
+    norms: DevicePointer<f64>,
+    fault_complement: DevicePointer<u32>,
+});
+
 kernel_arguments!(UpdateGradientArguments { batch: BatchView });
 
 pub(crate) type SelectWorkingSetArguments = UpdateGradientArguments;
@@ -677,6 +713,15 @@ pub(crate) mod products64 {
         CudaKernel::new(&MODULE, c"precomputed_products");
 }
 
+/// The kernels of `queries.cu`.
+pub(crate) mod queries {
+    use super::*;
+
+    static MODULE: Module = module!("svm_queries", "75");
+
+    pub(crate) static PACK_QUERIES: CudaKernel<PackQueriesArguments> = CudaKernel::new(&MODULE, c"pack_queries");
+}
+
 /// The kernels of `solver.cu`.
 pub(crate) mod solver {
     use super::*;
@@ -734,6 +779,7 @@ fn every_kernel_has_the_parameters_of_its_ptx() {
     products64::SCATTER_SOURCES.assert_matches_ptx();
     products64::SPARSE_PRODUCTS.assert_matches_ptx();
     products64::PRECOMPUTED_PRODUCTS.assert_matches_ptx();
+    queries::PACK_QUERIES.assert_matches_ptx();
     solver::UPDATE_GRADIENT.assert_matches_ptx();
     solver::SELECT_WORKING_SET.assert_matches_ptx();
     solver::SOLVE_SUBPROBLEM.assert_matches_ptx();

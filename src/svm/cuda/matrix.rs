@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
 use super::{
     budget::affordable_bytes,
     format::{Format, sparse_entry_bytes},
     kernels::{
-        MatrixView, PackDenseArguments, PackSlicedArguments, PackTensorArguments, Precision, ROW_LOADS, ROW_THREADS,
-        SLICE_ROWS, UploadedRows, WARP, pack,
+        CHUNK_BYTES, MatrixView, PackDenseArguments, PackSlicedArguments, PackTensorArguments, Precision, ROW_LOADS,
+        ROW_THREADS, SLICE_ROWS, UploadedRows, WARP, pack,
     },
+    query_packer::PackedQueries,
 };
 use crate::{
     Result,
@@ -114,6 +117,30 @@ impl DeviceMatrix {
             start = end;
         }
         Ok(())
+    }
+
+    /// Replaces the contents by rows that are on the device already. The format must be a dense one.
+    pub fn load_packed(&mut self, gpu: &Gpu, packed: PackedQueries) -> Result<()> {
+        assert!(self.precision == packed.precision && self.format != Format::Sliced);
+        self.rows = packed.rows;
+        self.pitch = self.format.pitch(packed.columns);
+        self.mean_row_length = packed.columns;
+        // SAFETY: the packed rows outlast the sums, which the caller waits for. The buffers are sized for them.
+        unsafe {
+            self.norms.copy_from(gpu, packed.norms, packed.rows)?;
+            if !self.format.is_tensor() {
+                return self.values.copy_from(gpu, packed.values, packed.rows * packed.row_bytes());
+            }
+            self.scales.resize(gpu, packed.rows)?;
+            self.values.zeroed(gpu, packed.rows * self.pitch * CHUNK_BYTES as usize)?;
+            let input = UploadedRows {
+                values: packed.values.cast(),
+                dense_width: packed.columns as u64,
+                count: packed.rows as u32,
+                ..UploadedRows::zeroed()
+            };
+            self.convert(gpu, input)
+        }
     }
 
     /// Sizes the buffers for `rows`. The values are zeros, since the conversion writes only those that the host stores.

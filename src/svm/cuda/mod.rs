@@ -14,6 +14,7 @@
 //!
 //! Prediction (`predictor.rs`) uploads the queries part by part, and `decision_values.rs` sums their kernel values
 //! with the support vectors, times the coefficients. `votes.rs` picks a class, and `budget.rs` limits the working memory.
+//! `query_packer.rs` packs queries that the caller has on the card.
 //!
 //! The linear solver (`lagrangian.rs`) and linear models (`weights.rs`) take rows as the host has them (`rows_view.rs`).
 //! The solver adds those up with `row_sums.rs`.
@@ -37,6 +38,7 @@ mod pinned_rows;
 mod plan;
 mod predictor;
 mod products;
+mod query_packer;
 mod row_sums;
 mod rows_view;
 mod solver;
@@ -47,6 +49,7 @@ mod weights;
 use std::sync::Arc;
 
 pub(super) use lagrangian::CudaLagrangian;
+pub(super) use query_packer::{PackedQueries, QueryPacker};
 pub(super) use rows_view::DeviceRows;
 
 use super::{

@@ -26,7 +26,7 @@ const MAX_RING_ROWS: usize = 32;
 pub(super) struct Destination {
     pub rows: DevicePointer<f32>,
     pub stride: usize,
-    /// A block sets its receipt once its tile is written in every row.
+    /// A block sets its receipt once its tile is written in every row. It is null if the host does not watch.
     pub receipts: DevicePointer<u32>,
 }
 

@@ -6,7 +6,7 @@ use super::{
     budget::affordable_bytes,
     decision_values::{DecisionValues, DeviceFunctions, Workspace},
     format::Format,
-    kernels::{Halves, KernelFunction, RowList},
+    kernels::{CHUNK_BYTES, Halves, KernelFunction, RowList},
     matrix::{DeviceMatrix, Staging},
     products::Products,
     votes::DeviceSums,
@@ -66,23 +66,34 @@ impl CudaPredictor {
 }
 
 impl Predictor for CudaPredictor {
-    fn evaluate(&self, queries: Queries, mut answers: Answers) -> Result<()> {
-        let data = queries.packed();
+    fn takes_dense_queries(&self) -> bool {
+        matches!(self.vectors.format, Format::Tensor(_) | Format::Dense)
+    }
+
+    fn evaluate(&self, given: Queries, mut answers: Answers) -> Result<()> {
         let gpu = &self.gpu;
         let function_count = self.functions.count();
-        assert_eq!(data.columns, self.query_columns);
         let Buffers { queries, staging, workspace, granted_query_bytes } = &mut *lock(&self.buffers);
+        let (rows, columns, value_bytes) = match given {
+            // The tensor cores' format rounds a row up to whole chunks.
+            Queries::OnDevice(packed) => (packed.rows, packed.columns, packed.row_bytes() + CHUNK_BYTES as usize),
+            _ => (given.packed().rows, given.packed().columns, queries.format.row_bytes(given.packed())),
+        };
+        assert_eq!(columns, self.query_columns);
 
-        let row_bytes = queries.format.row_bytes(data) + ROW_OVERHEAD_BYTES;
-        let wanted_bytes = MAX_QUERY_BYTES.min(data.rows * row_bytes);
+        let row_bytes = value_bytes + ROW_OVERHEAD_BYTES;
+        let wanted_bytes = MAX_QUERY_BYTES.min(rows * row_bytes);
         if wanted_bytes > *granted_query_bytes {
             *granted_query_bytes = affordable_bytes(gpu, wanted_bytes)?.max(*granted_query_bytes);
         }
         let rows_per_upload = (*granted_query_bytes / row_bytes).max(1);
 
-        for start in (0..data.rows).step_by(rows_per_upload) {
-            let end = data.rows.min(start + rows_per_upload);
-            queries.load(gpu, staging, data, start..end)?;
+        for start in (0..rows).step_by(rows_per_upload) {
+            let end = rows.min(start + rows_per_upload);
+            match given {
+                Queries::OnDevice(packed) => queries.load_packed(gpu, packed.slice(start..end))?,
+                _ => queries.load(gpu, staging, given.packed(), start..end)?,
+            }
             let decision_values = DecisionValues {
                 products: Products { gpu, kernel: self.kernel, sources: queries, targets: &self.vectors },
                 vectors: RowList::all(self.vectors.rows),

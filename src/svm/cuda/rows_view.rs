@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::kernels::{
-    self, LINEAR_THREADS, MultiplyRowsArguments, Precision, RowList, WARP, linear_rows::MULTIPLY_ROWS,
+use super::{
+    kernels::{self, LINEAR_THREADS, MultiplyRowsArguments, Precision, RowList, WARP, linear_rows::MULTIPLY_ROWS},
+    query_packer::PackedQueries,
 };
 use crate::{
     Result,
@@ -62,11 +63,27 @@ impl DeviceRows {
         }
         self.count = wanted.len();
         self.columns = rows.columns;
-        self.mean_row_length = rows.mean_row_length();
-        self.team_size = self.mean_row_length.div_ceil(ENTRIES_PER_THREAD).next_power_of_two().min(WARP as usize);
+        self.set_row_length(rows.mean_row_length());
         self.is_dense = rows.is_dense();
         self.is_f64 = matches!(rows.values, Values::F64(_));
         Ok(())
+    }
+
+    /// Replaces the contents by rows that are on the device already.
+    pub(super) fn load_packed(&mut self, gpu: &Gpu, packed: PackedQueries) -> Result<()> {
+        // SAFETY: the packed rows outlast the products, which the caller waits for.
+        unsafe { self.values.copy_from(gpu, packed.values, packed.rows * packed.row_bytes()) }?;
+        self.count = packed.rows;
+        self.columns = packed.columns;
+        self.set_row_length(packed.columns);
+        self.is_dense = true;
+        self.is_f64 = packed.precision == Precision::F64;
+        Ok(())
+    }
+
+    fn set_row_length(&mut self, mean: usize) {
+        self.mean_row_length = mean;
+        self.team_size = mean.div_ceil(ENTRIES_PER_THREAD).next_power_of_two().min(WARP as usize);
     }
 
     pub(super) fn view(&self) -> kernels::RowsView {

@@ -103,24 +103,34 @@ impl WeightPredictor {
 }
 
 impl Predictor for WeightPredictor {
-    fn evaluate(&self, queries: Queries, mut answers: Answers) -> Result<()> {
-        let data = queries.view();
+    fn takes_dense_queries(&self) -> bool {
+        true
+    }
+
+    fn evaluate(&self, given: Queries, mut answers: Answers) -> Result<()> {
         let gpu = &self.gpu;
-        assert_eq!(data.columns, self.columns);
+        let (count, columns, row_length) = match given {
+            Queries::OnDevice(packed) => (packed.rows, packed.columns, packed.columns),
+            _ => (given.view().rows, given.view().columns, given.view().mean_row_length()),
+        };
+        assert_eq!(columns, self.columns);
         let Buffers { queries, results, granted_bytes } = &mut *lock(&self.buffers);
 
-        let value_bytes = (size_of::<f64>() + size_of::<u32>()) * data.mean_row_length();
+        let value_bytes = (size_of::<f64>() + size_of::<u32>()) * row_length;
         let row_bytes = value_bytes + size_of::<f64>() * (self.functions + 1);
-        let wanted_bytes = MAX_PASS_BYTES.min(data.rows * row_bytes);
+        let wanted_bytes = MAX_PASS_BYTES.min(count * row_bytes);
         if wanted_bytes > *granted_bytes {
             *granted_bytes = affordable_bytes(gpu, wanted_bytes)?.max(*granted_bytes);
         }
         let pass_rows = (*granted_bytes / row_bytes).max(1);
 
-        for start in (0..data.rows).step_by(pass_rows) {
-            let rows = start..data.rows.min(start + pass_rows);
-            queries.load(gpu, data, rows.clone())?;
-            if !data.is_dense() {
+        for start in (0..count).step_by(pass_rows) {
+            let rows = start..count.min(start + pass_rows);
+            match given {
+                Queries::OnDevice(packed) => queries.load_packed(gpu, packed.slice(rows.clone()))?,
+                _ => queries.load(gpu, given.view(), rows.clone())?,
+            }
+            if !queries.is_dense {
                 // A query's sums then have the same bits in any batch.
                 queries.team_size = SPARSE_TEAM_SIZE;
             }

@@ -139,6 +139,15 @@ impl FeatureLayout {
         2 * self.precision as usize + usize::from(self.is_dense)
     }
 
+    pub fn kind(&self) -> KernelKind {
+        self.kind
+    }
+
+    /// What is subtracted from every row, or nothing for the origin.
+    pub fn centre(&self) -> &[f64] {
+        &self.centre
+    }
+
     /// For a precomputed kernel, the serial number of each training row.
     pub fn serial_numbers(&self) -> &[u32] {
         &self.serial_numbers

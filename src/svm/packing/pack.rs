@@ -205,16 +205,22 @@ impl FeatureLayout {
         // The norm is that of the rounded values, so that a row's distance from itself is 0.
         let unstored_norm = self.write_features(entries, values, indices);
         let norm = unstored_norm + self.kind.norm_of(values);
-        if !self.kind.decays() {
-            return Ok(norm);
-        }
-
-        let far_norm = if T::IS_F64 { FAR_NORM_IN_F64 } else { FAR_NORM_IN_F32 };
+        let far_norm = self.far_norm();
         if norm > far_norm {
             // All its kernel values are 0, and its dot products would overflow on the way there.
             values.fill(T::ZERO);
+            return Ok(far_norm);
         }
-        Ok(norm.min(far_norm))
+        Ok(norm)
+    }
+
+    /// The norm beyond which all of a query's kernel values are 0.
+    pub fn far_norm(&self) -> f64 {
+        match self.precision {
+            _ if !self.kind.decays() => f64::INFINITY,
+            Precision::F32 => FAR_NORM_IN_F32,
+            Precision::F64 => FAR_NORM_IN_F64,
+        }
     }
 
     /// Writes the features that have a column, and returns what the others add to the norm.

@@ -15,9 +15,11 @@ use crate::{
     runtime::{Gpu, Polled, lock, memory},
     svm::{
         backend::{Answers, Predictor, Queries},
+        caller_rows::CallerRows,
+        cuda::QueryPacker,
         kernel::KernelKind,
         model::Model,
-        packing::{FeatureLayout, PackedRows, PackedValues},
+        packing::{FeatureLayout, PackedRows, PackedValues, Precision},
         rows::{Entry, Matrix, Row, in_row},
     },
 };
@@ -130,21 +132,58 @@ impl Evaluator {
         let rows = matrix.rows();
         outputs.check_lengths(&self.model, rows)?;
         let worth_gpu = run.repays_gpu(seconds_per_row(&self.model) * rows as f64);
-        run.execute(worth_gpu, |gpu| {
-            let backend = match gpu {
-                Some(gpu) => Backend::Gpu(self.gpu_predictor(gpu)?),
-                None => Backend::Cpu,
-            };
-            self.predict_batches(matrix, &mut outputs, &backend, run)
+        run.execute(worth_gpu, |gpu| self.predict_from_host(matrix, &mut outputs, &self.backend(gpu)?, run))?;
+        run.report(1.0)
+    }
+
+    /// The same for rows on a GPU. They stay there, unless the job runs on the CPU or the model needs sparse queries.
+    pub(crate) fn predict_from_device(&self, given: CallerRows, mut outputs: Outputs, run: &Run) -> Result<()> {
+        outputs.check_lengths(&self.model, given.rows)?;
+        let smaller_layout = self.method.smaller_layout(given.precision())?;
+        let layout = smaller_layout.as_ref().unwrap_or(self.method.layout());
+        // The rows of a much wider model would be mostly zeros.
+        let suits_dense_rows = layout.columns.count() <= 2 * given.columns && given.columns <= i32::MAX as usize;
+
+        run.execute(true, |gpu| match (gpu, &self.backend(gpu)?) {
+            (Some(gpu), backend @ Backend::Gpu(predictor)) if suits_dense_rows && predictor.takes_dense_queries() => {
+                let mut packer = QueryPacker::new(gpu, given, layout)?;
+                self.predict_batches(given.rows, packer.row_bytes(), &mut outputs, backend, run, |batch, predict| {
+                    predict(Queries::OnDevice(packer.pack(batch)?))
+                })
+            }
+            (_, backend) => given.with_host_copy(|matrix| self.predict_from_host(matrix, &mut outputs, backend, run)),
         })?;
         run.report(1.0)
     }
 
-    fn predict_batches(&self, matrix: Matrix, outputs: &mut Outputs, backend: &Backend, run: &Run) -> Result<()> {
-        let rows = matrix.rows();
+    fn predict_from_host(&self, matrix: Matrix, outputs: &mut Outputs, backend: &Backend, run: &Run) -> Result<()> {
         let workers = run.polled()?;
-        let smaller_layout = self.method.smaller_layout(matrix)?;
+        let smaller_layout = self.method.smaller_layout(Precision::of(matrix.values()))?;
         let layout = smaller_layout.as_ref().unwrap_or(self.method.layout());
+        self.predict_batches(matrix.rows(), layout.row_bytes(matrix), outputs, backend, run, |batch, predict| {
+            let pack = || layout.pack(matrix, batch.clone(), workers);
+            match self.method.in_place(matrix, batch.clone()) {
+                Some(view) => predict(Queries::InPlace(view)).map_err(|error| match error.kind() {
+                    // Packing names the value that is to blame, if one is.
+                    ErrorKind::InvalidArgument => pack().err().unwrap_or(error),
+                    _ => error,
+                }),
+                None => predict(Queries::Packed(&pack()?)),
+            }
+        })
+    }
+
+    /// Cuts `rows` rows into batches. `supply` packs each, at `row_bytes` for a row, and has it predicted.
+    fn predict_batches(
+        &self,
+        rows: usize,
+        row_bytes: usize,
+        outputs: &mut Outputs,
+        backend: &Backend,
+        run: &Run,
+        mut supply: impl FnMut(Range<usize>, &mut dyn FnMut(Queries) -> Result<()>) -> Result<()>,
+    ) -> Result<()> {
+        let workers = run.polled()?;
         let evaluate = |queries: Queries, answers: Answers| match backend {
             Backend::Gpu(predictor) => predictor.evaluate(queries, answers),
             Backend::Cpu => self.method.evaluate_on_cpu(queries, answers, workers),
@@ -155,7 +194,7 @@ impl Evaluator {
             && self.method.functions().voting_classes().is_some()
             && (matches!(backend, Backend::Gpu(_)) || self.method.cpu_counts_votes());
         let sums_per_row = if counts_votes { 0 } else { self.model.decision_count() };
-        let batch_rows = self.batch_rows(layout.row_bytes(matrix) + size_of::<f64>() * sums_per_row, backend, workers);
+        let batch_rows = self.batch_rows(row_bytes + size_of::<f64>() * sums_per_row, backend, workers);
 
         let mut sums = Vec::new();
         let mut predict = |queries: Queries, batch: Range<usize>| {
@@ -175,15 +214,7 @@ impl Evaluator {
         for start in (0..rows).step_by(batch_rows) {
             run.report(start as f64 / rows as f64)?;
             let batch = start..rows.min(start + batch_rows);
-            let pack = || layout.pack(matrix, batch.clone(), workers);
-            match self.method.in_place(matrix, batch.clone()) {
-                Some(view) => predict(Queries::InPlace(view), batch.clone()).map_err(|error| match error.kind() {
-                    // Packing names the value that is to blame, if one is.
-                    ErrorKind::InvalidArgument => pack().err().unwrap_or(error),
-                    _ => error,
-                })?,
-                None => predict(Queries::Packed(&pack()?), batch.clone())?,
-            }
+            supply(batch.clone(), &mut |queries| predict(queries, batch.clone()))?;
         }
         Ok(())
     }
@@ -243,6 +274,10 @@ impl Evaluator {
         let rows_per_core = ((BATCH_SECONDS / seconds_per_row(&self.model)) as usize).max(MIN_BATCH_ROWS_PER_CORE);
         let rows_by_time = rows_per_core.saturating_mul(cores);
         rows_by_memory.min(rows_by_time).max(1)
+    }
+
+    fn backend(&self, gpu: Option<&Gpu>) -> Result<Backend> {
+        gpu.map_or(Ok(Backend::Cpu), |gpu| self.gpu_predictor(gpu).map(Backend::Gpu))
     }
 
     /// The model's copy on `gpu`, which is uploaded if there is none yet.

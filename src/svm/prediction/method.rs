@@ -89,9 +89,9 @@ impl Method {
         }
     }
 
-    /// A layout that gives the same results for `matrix` in less memory, if there is one.
-    pub fn smaller_layout(&self, matrix: Matrix) -> Result<Option<FeatureLayout>> {
-        match (self, Precision::of(matrix.values())) {
+    /// A layout that gives the same results for rows in this `precision` in less memory, if there is one.
+    pub fn smaller_layout(&self, precision: Precision) -> Result<Option<FeatureLayout>> {
+        match (self, precision) {
             (Self::Weights(weights), Precision::F32) => weights.layout.in_precision(Precision::F32).map(Some),
             _ => Ok(None),
         }
