@@ -1,5 +1,5 @@
-# The PTX, the kernels' Rust declarations, the C headers and the C# declarations are committed, so that `cargo build`
-# needs Rust alone. So are the options that cog writes into each language, and the README's chart.
+# The PTX, the kernels' Rust declarations, the C headers and the C# and Python declarations are committed, so that
+# `cargo build` needs Rust alone. So are the options that cog writes into each language, and the README's chart.
 
 KERNELS := $(wildcard kernels/*/*.cu)
 COMPILE_KERNELS = $(PYTHON) scripts/compile_kernel.py $(NVCC)
@@ -7,6 +7,9 @@ GPU_ENGINES := $(sort $(patsubst kernels/%/,%,$(dir $(KERNELS))))
 DECLARE_KERNELS := PYTHONPATH=scripts $(VENV)/bin/python -m kernel_bindings
 GENERATE_HEADERS := cargo run --quiet --locked -p kernwerk-headers --example headers --
 CSHARP_DECLARATIONS := bindings/dotnet/Kernwerk/Native.g.cs
+PYTHON_DECLARATIONS := bindings/python/src/kernwerk/_native.py
+DECLARE_CTYPES = PYTHONPATH=tests/abi $(PYTHON) scripts/ctypes_declarations.py \
+	| $(VENV)/bin/ruff format --stdin-filename $(PYTHON_DECLARATIONS)
 WRITE_OPTIONS = $(VENV)/bin/cog -P -I scripts -p 'from options import *'
 FILES_WITH_OPTIONS = $(shell grep -rlF --include='*.'{rs,hpp,java,cs} '[[[cog' src include bindings)
 DRAW_CHART := $(PYTHON) scripts/speed_chart.py README.md
@@ -18,8 +21,9 @@ kernels: $(CUDA_TOOLS) $(PYTHON_TOOLS)
 	$(COMPILE_KERNELS) kernels/ptx $(filter kernels/$(ENGINE)%,$(KERNELS))
 	$(DECLARE_KERNELS) src $(or $(ENGINE),$(GPU_ENGINES))
 
-headers:
+headers: $(PYTHON_TOOLS)
 	$(GENERATE_HEADERS) include $(CSHARP_DECLARATIONS)
+	$(DECLARE_CTYPES) > $(PYTHON_DECLARATIONS)
 
 options: $(PYTHON_TOOLS)
 	$(WRITE_OPTIONS) -r --verbosity=1 $(FILES_WITH_OPTIONS)
@@ -43,3 +47,4 @@ check-generated: $(CUDA_TOOLS) $(PYTHON_TOOLS)
 		diff -u include/$$header build/generated/$$header || { echo "run make headers"; exit 1; }; \
 	done
 	diff -u $(CSHARP_DECLARATIONS) build/generated/Native.g.cs || { echo "run make headers"; exit 1; }
+	$(DECLARE_CTYPES) | diff -u $(PYTHON_DECLARATIONS) - || { echo "run make headers"; exit 1; }
