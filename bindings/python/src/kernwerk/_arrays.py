@@ -11,8 +11,8 @@ from . import _native as native
 
 
 @functools.cache
-def _pointer_type(dtype: np.dtype[Any]) -> Any:
-    return ctypes.POINTER(np.ctypeslib.as_ctypes_type(dtype))
+def _element_type(dtype: np.dtype[Any]) -> Any:
+    return np.ctypeslib.as_ctypes_type(dtype)
 
 
 def pointer(array: NDArray[Any] | None) -> Any:
@@ -21,7 +21,10 @@ def pointer(array: NDArray[Any] | None) -> Any:
         return None
     if not (array.flags.c_contiguous and array.flags.aligned):
         raise ValueError("the library takes only aligned arrays in C order")
-    return array.ctypes.data_as(_pointer_type(array.dtype))
+    # A struct keeps alive what its pointers point to, but not the pointers, on which `data_as` would hang the array.
+    first = _element_type(array.dtype).from_address(array.ctypes.data)
+    first.owner = array
+    return ctypes.pointer(first)
 
 
 def copy_array(source: Any, count: int) -> NDArray[Any]:
