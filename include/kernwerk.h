@@ -1171,6 +1171,18 @@ typedef struct kw_svm_model_info {
    * 1 if the solver stopped at the iteration limit, short of the tolerance; else 0.
    */
   uint64_t reached_limit;
+  /**
+   * The solver's iterations for each decision function. NULL for a model that was loaded.
+   */
+  const uint64_t *function_iterations;
+  /**
+   * LIBSVM's probA: the slope of each decision function's sigmoid, for a classifier with probability estimates.
+   */
+  const double *sigmoid_slopes;
+  /**
+   * LIBSVM's probB: their offsets.
+   */
+  const double *sigmoid_offsets;
 } kw_svm_model_info;
 
 /**
@@ -1271,6 +1283,11 @@ typedef struct kw_svm_params {
    * finite and above 0.
    */
   double bias_scale;
+  /**
+   * Whether the model's classes are in the order of their labels, not of their first rows. The earlier class
+   * wins a tied vote. Any value but 0 is yes.
+   */
+  int64_t sort_classes;
 } kw_svm_params;
 
 /**
@@ -2176,6 +2193,16 @@ enum kw_status kw_svm_model_weights(const struct kw_svm_model *model,
                                     struct kw_svm_rows *weights);
 
 /**
+ * Turns the `decisions` of `count` rows into a score for each class of each row: its votes, plus less than a third of
+ * a vote for its margins. This is scikit-learn's shape "ovr". With one-against-the-rest they are the decision values.
+ */
+enum kw_status kw_svm_model_class_scores(const struct kw_svm_model *model,
+                                         const double *decisions,
+                                         size_t count,
+                                         const struct kw_run *run,
+                                         double *scores);
+
+/**
  * Releases a model. Its evaluators go on working.
  */
 void kw_svm_model_free(struct kw_svm_model *model);
@@ -2288,6 +2315,15 @@ enum kw_status kw_svm_scaling_save(const struct kw_svm_scaling *scaling, const c
  * Releases a scaling.
  */
 void kw_svm_scaling_free(struct kw_svm_scaling *scaling);
+
+/**
+ * Gives scikit-learn's gamma "scale": 1 / (`features` times the variance of the rows' values), or 1 if those are all
+ * equal. Sparse rows count as having that many features, with zeros for those that they leave out.
+ */
+enum kw_status kw_svm_scaled_gamma(const struct kw_svm_rows *rows,
+                                   size_t features,
+                                   const struct kw_run *run,
+                                   double *gamma);
 
 /**
  * Trains a model on `rows` and their labels.

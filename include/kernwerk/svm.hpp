@@ -63,6 +63,9 @@ struct params {
     /// The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
     /// finite and above 0.
     double bias_scale = 1;
+    /// Whether the model's classes are in the order of their labels, not of their first rows. The earlier class
+    /// wins a tied vote.
+    bool sort_classes = false;
     // [[[end]]]
 };
 
@@ -132,6 +135,7 @@ public:
         fields_.loss = static_cast<std::int32_t>(given.loss);
         fields_.bias = static_cast<std::int32_t>(given.bias);
         fields_.bias_scale = given.bias_scale;
+        fields_.sort_classes = given.sort_classes;
         // [[[end]]]
         fields_.kernel = static_cast<std::int32_t>(given.kernel.type);
         fields_.degree = given.kernel.degree;

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -69,12 +69,15 @@ class Option:
     label: str = ""
     # Whether the C struct takes 0 for the default, having no function that fills it.
     zero_is_default: bool = False
+    # A wider type for the C struct, which must not end in padding: a later field would be read from it.
+    c_type: str = ""
 
     @property
     def types(self) -> Types:
         if self.kind == "choice":
             return Types(self.enum["rust"], "i32", self.enum["cpp"], self.enum["java"], self.enum["csharp"])
-        return KINDS[self.kind]
+        types = KINDS[self.kind]
+        return replace(types, c=self.c_type or types.c)
 
     @property
     def pascal_name(self) -> str:

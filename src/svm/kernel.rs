@@ -72,20 +72,10 @@ impl KernelKind {
     /// The norm of a row with these values. The order of the additions is the same for every vector width.
     #[inline(always)]
     pub(super) fn norm_of<T: Copy + Into<f64>>(self, values: &[T]) -> f64 {
-        const PARTIAL_SUMS: usize = 16;
-
         if self.is_chi_square() {
             return values.iter().map(|&value| value.into()).sum();
         }
-        let square = |value: T| value.into() * value.into();
-        let (blocks, rest) = values.as_chunks::<PARTIAL_SUMS>();
-        let mut sums = [0.0; PARTIAL_SUMS];
-        for block in blocks {
-            for (sum, &value) in sums.iter_mut().zip(block) {
-                *sum += square(value);
-            }
-        }
-        sums.into_iter().chain(rest.iter().map(|&value| square(value))).sum()
+        sum_of(values, |value| value * value)
     }
 
     /// Like [`Row::read`], and refuses the values that this kernel cannot take.
@@ -100,6 +90,21 @@ impl KernelKind {
         }
         Ok(())
     }
+}
+
+/// The sum of `term` over `values`. It vectorises, and the order of the additions is the same for every vector width.
+#[inline(always)]
+pub(super) fn sum_of<T: Copy + Into<f64>>(values: &[T], term: impl Fn(f64) -> f64) -> f64 {
+    const PARTIAL_SUMS: usize = 16;
+
+    let (blocks, rest) = values.as_chunks::<PARTIAL_SUMS>();
+    let mut sums = [0.0; PARTIAL_SUMS];
+    for block in blocks {
+        for (sum, &value) in sums.iter_mut().zip(block) {
+            *sum += term(value.into());
+        }
+    }
+    sums.into_iter().chain(rest.iter().map(|&value| term(value.into()))).sum()
 }
 
 /// A kernel function. It ignores the fields that its formula lacks.

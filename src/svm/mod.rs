@@ -5,7 +5,7 @@
 //! The method and its terms are those of LIBSVM (Chang and Lin, 2011), with the large working sets of ThunderSVM.
 //!
 //! 1. The caller's rows come as a dense or sparse view (`rows.rs`) with their labels (`problem.rs`), the options in
-//!    `params.rs` and a kernel function from `kernel.rs`.
+//!    `params.rs` and a kernel function from `kernel.rs`. `variance.rs` suggests a gamma for them.
 //! 2. `packing/` checks the rows, gathers their statistics, and chooses a feature layout: columns, dense or sparse
 //!    storage, a centre, and `f32` or `f64`. It then packs the rows in that layout.
 //! 3. `training/` splits the task into binary problems (`multiclass.rs`) and folds, and states a dual problem for each.
@@ -59,6 +59,7 @@ mod progress;
 mod rounding;
 mod rows;
 mod training;
+mod variance;
 mod weights;
 
 pub use io::{Data, heat_map};
@@ -76,6 +77,7 @@ pub use rows::{IndexBase, Matrix, Row, SparseRows, Values};
 pub use training::{Fit, GridPoint, GridResult, Score, Trained, Validation, cross_validate, grid_search, train};
 #[doc(hidden)]
 pub use training::{Generator, check_labels, training_wants_gpu};
+pub use variance::scaled_gamma;
 
 /// Implements `TryFrom<i32>` for an enum whose variants the C interface numbers from 0, in their order.
 macro_rules! numbered {

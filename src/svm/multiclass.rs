@@ -1,6 +1,7 @@
 //! Tells several classes apart with binary problems: one against one, or one against the rest.
 
-use super::params::Multiclass;
+use super::{model::Model, params::Multiclass};
+use crate::{Result, Run, error::ensure, runtime::memory};
 
 /// What one decision function tells apart. Classes are numbered from 0, in the model's order.
 #[derive(Clone, Copy)]
@@ -77,6 +78,40 @@ impl Support {
     pub fn score(self) -> f64 {
         let squashed = if self.margin.is_finite() { self.margin / (self.margin.abs() + 1.0) } else { 0.0 };
         self.votes + squashed / 3.0
+    }
+}
+
+impl Model {
+    /// Turns a classifier's decision values into a score for each class, row after row: scikit-learn's shape "ovr".
+    ///
+    /// A score is the class's votes, plus less than a third of a vote for its margins. With one-against-the-rest it is
+    /// the class's decision value.
+    pub fn class_scores(&self, decisions: &[f64], scores: &mut [f64], run: &Run) -> Result<()> {
+        const DECISIONS_PER_TASK: usize = 1 << 14;
+
+        let classes = self.parts().labels.len();
+        let functions = self.decision_count();
+        ensure!(classes > 0, InvalidArgument, "the model has no classes");
+        let rows = scores.len() / classes;
+        ensure!(
+            scores.len() == rows * classes && decisions.len() == memory::area(rows, functions)?,
+            InvalidArgument,
+            "each row needs {functions} decision values, and room for {classes} scores"
+        );
+
+        let problems = self.parts().multiclass.binary_problems(classes);
+        let task_rows = DECISIONS_PER_TASK.div_ceil(functions.max(1));
+        run.polled()?.try_for_each_chunk(scores, task_rows * classes, |start, scores| {
+            let mut supports = memory::zeroed(classes)?;
+            for (row, scores) in (start / classes..).zip(scores.chunks_mut(classes)) {
+                supports.fill(Support::default());
+                for (problem, &decision) in problems.clone().zip(&decisions[row * functions..]) {
+                    Support::add(&mut supports, problem, decision);
+                }
+                scores.iter_mut().zip(&supports).for_each(|(score, support)| *score = support.score());
+            }
+            Ok(())
+        })
     }
 }
 

@@ -126,6 +126,9 @@ pub struct Params {
     /// The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
     /// finite and above 0. The default is `1.0`.
     pub bias_scale: f64,
+    /// Whether the model's classes are in the order of their labels, not of their first rows. The earlier class
+    /// wins a tied vote. The default is `false`.
+    pub sort_classes: bool,
     // [[[end]]]
     /// The kernel's formula.
     pub kernel: KernelKind,
@@ -161,6 +164,7 @@ impl Default for Params {
             loss: Loss::Hinge,
             bias: Bias::Free,
             bias_scale: 1.0,
+            sort_classes: false,
             // [[[end]]]
             kernel: KernelKind::Rbf,
             gamma: None,

@@ -44,6 +44,8 @@ NUMBERS = {
     **dict.fromkeys("separator decimal_mark header quotes skip_lines keep_rows skip_missing".split(), 0),
     **dict.fromkeys("scale balanced holdout metric lower label_lower label_upper".split(), 0),
     "upper": 1,
+    "sort_classes": 1,
+    "features": 100_000,
     "kmax": 4,
     "neighbours": 4,
     "kernel": 2,
@@ -52,7 +54,7 @@ NUMBERS = {
 }
 # What each element of an array holds, by its position.
 ELEMENTS = {
-    **dict.fromkeys("points values values_f32 amounts coord".split(), lambda at: at * 7 % 11),
+    **dict.fromkeys("points values values_f32 amounts coord decisions".split(), lambda at: at * 7 % 11),
     **dict.fromkeys("xs ys classes labels class_weight_labels".split(), lambda at: at % 2),
     **dict.fromkeys("weights class_weights coefficients rows numcenters".split(), lambda at: 1),
     **dict.fromkeys("cs gammas".split(), lambda at: at + 1),

@@ -40,6 +40,7 @@ MAY_BE_NULL = """
 TAKES_ANY_VALUE = """
     seed threads memory_limit cache_bytes max_iterations most most_passes min_count capacity half_life
     walls distinct shrinking probability shards kmax folds degree nu epsilon kw_point.assign kw_point.cost
+    sort_classes features
     bias_scale balanced keep_rows solve_nqueen.n solve_nqueen_mcpu.n solve_nqueen_cuda.n solve_nqueen_cuda.steps
 """.split()
 SPOILT = {

@@ -67,6 +67,7 @@ def elements(name, base, rows, dim, classes):
             **dict.fromkeys("weights class_weights coefficients rows numcenters".split(), ([1], rows)),
             **dict.fromkeys("cs gammas".split(), ([1, 2], 2)),
             "tolerance": ([0.25], 1),
+            "decisions": (noise, rows * classes * (classes - 1) // 2),
             "lengths": ([dim], rows),
             "indices": (range(1, dim + 1), rows * dim),
         }[name]
@@ -157,7 +158,7 @@ SHAPES = {
     "regression": shape("kw_svm_(train$|cross)", 200_000, 2, task=3, probability=1),
     "one class": shape("kw_svm_(train$|cross)", 400_000, 2, task=2, nu=0.001, probability=1),
     "many vectors": shape(
-        "kw_svm_(evaluator|model_(?!report|encode|.*names))", 300_000, 2, task=2, nu=1, kernel=0, probability=0
+        "kw_svm_(evaluator|model_(?!report|encode|class_scores|.*names))", 300_000, 2, task=2, nu=1, kernel=0, probability=0
     ),
     "many centres": shape(CLUSTERING, 20_000, 16, k=200, k_max=220, kmin=100, kmax=200),
 }

@@ -883,6 +883,13 @@ namespace Kernwerk
         internal static extern kw_status kw_svm_model_weights(SvmModelHandle model, kw_run* run, kw_svm_rows* weights);
 
         /// <summary>
+        ///  Turns the `decisions` of `count` rows into a score for each class of each row: its votes, plus less than a third of
+        ///  a vote for its margins. This is scikit-learn's shape "ovr". With one-against-the-rest they are the decision values.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_model_class_scores", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_model_class_scores(SvmModelHandle model, double* decisions, nuint count, kw_run* run, double* scores);
+
+        /// <summary>
         ///  Releases a model. Its evaluators go on working.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_svm_model_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -985,6 +992,13 @@ namespace Kernwerk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "kw_svm_scaling_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void kw_svm_scaling_free(kw_svm_scaling* scaling);
+
+        /// <summary>
+        ///  Gives scikit-learn's gamma "scale": 1 / (`features` times the variance of the rows' values), or 1 if those are all
+        ///  equal. Sparse rows count as having that many features, with zeros for those that they leave out.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "kw_svm_scaled_gamma", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern kw_status kw_svm_scaled_gamma(kw_svm_rows* rows, nuint features, kw_run* run, double* gamma);
 
         /// <summary>
         ///  Trains a model on `rows` and their labels.
@@ -1830,6 +1844,18 @@ namespace Kernwerk
         ///  1 if the solver stopped at the iteration limit, short of the tolerance; else 0.
         /// </summary>
         public ulong reached_limit;
+        /// <summary>
+        ///  The solver's iterations for each decision function. NULL for a model that was loaded.
+        /// </summary>
+        public ulong* function_iterations;
+        /// <summary>
+        ///  LIBSVM's probA: the slope of each decision function's sigmoid, for a classifier with probability estimates.
+        /// </summary>
+        public double* sigmoid_slopes;
+        /// <summary>
+        ///  LIBSVM's probB: their offsets.
+        /// </summary>
+        public double* sigmoid_offsets;
     }
 
     /// <summary>
@@ -1932,6 +1958,11 @@ namespace Kernwerk
         ///  finite and above 0.
         /// </summary>
         public double bias_scale;
+        /// <summary>
+        ///  Whether the model's classes are in the order of their labels, not of their first rows. The earlier class
+        ///  wins a tied vote. Any value but 0 is yes.
+        /// </summary>
+        public long sort_classes;
     }
 
     /// <summary>

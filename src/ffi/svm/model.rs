@@ -9,12 +9,14 @@ use super::{
     rows::{Rows, kw_svm_rows, start_of, view_of},
 };
 use crate::{
+    Error, Result,
     ffi::{
         arguments::{self, Growable},
         memory::copy_for_caller,
         run::{kw_run, with_run},
         status::{guard, kw_status},
     },
+    runtime::memory,
     svm::{Model, SparseRows, Trained},
 };
 
@@ -22,26 +24,29 @@ use crate::{
 pub struct kw_svm_model {
     pub(super) model: Model,
     objective: f64,
-    iterations: u64,
+    /// Of each decision function.
+    iterations: Vec<u64>,
     reached_limit: bool,
     weights: OnceBox<SparseRows>,
 }
 
 impl From<Model> for kw_svm_model {
     fn from(model: Model) -> Self {
-        Self { model, objective: f64::NAN, iterations: 0, reached_limit: false, weights: OnceBox::new() }
+        Self { model, objective: f64::NAN, iterations: Vec::new(), reached_limit: false, weights: OnceBox::new() }
     }
 }
 
-impl From<Trained> for kw_svm_model {
-    fn from(trained: Trained) -> Self {
-        Self {
+impl TryFrom<Trained> for kw_svm_model {
+    type Error = Error;
+
+    fn try_from(trained: Trained) -> Result<Self> {
+        Ok(Self {
             objective: trained.objective(),
-            iterations: trained.iterations(),
+            iterations: memory::collect(trained.fits.iter().map(|fit| fit.iterations))?,
             reached_limit: trained.reached_limit(),
             model: trained.model,
             weights: OnceBox::new(),
-        }
+        })
     }
 }
 
@@ -92,6 +97,12 @@ pub struct kw_svm_model_info {
     pub iterations: u64,
     /// 1 if the solver stopped at the iteration limit, short of the tolerance; else 0.
     pub reached_limit: u64,
+    /// The solver's iterations for each decision function. NULL for a model that was loaded.
+    pub function_iterations: *const u64,
+    /// LIBSVM's probA: the slope of each decision function's sigmoid, for a classifier with probability estimates.
+    pub sigmoid_slopes: *const f64,
+    /// LIBSVM's probB: their offsets.
+    pub sigmoid_offsets: *const f64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
@@ -127,8 +138,11 @@ impl kw_svm_model {
             coefficients: start_of(&parts.coefficients),
             training_rows: start_of(&parts.training_rows),
             objective: self.objective,
-            iterations: self.iterations,
+            iterations: self.iterations.iter().sum(),
             reached_limit: self.reached_limit.into(),
+            function_iterations: start_of(&self.iterations),
+            sigmoid_slopes: start_of(if parts.task.is_classification() { &parts.prob_a } else { &[] }),
+            sigmoid_offsets: start_of(&parts.prob_b),
         }
     }
 }
@@ -278,6 +292,25 @@ pub unsafe extern "C" fn kw_svm_model_weights(
         let rows = with_run(run, |run| model.weights.get_or_try_init(|| model.model.weights(run).map(Box::new)))?;
         weights.write(view_of(rows, &[]));
         Ok(())
+    })
+}
+
+/// Turns the `decisions` of `count` rows into a score for each class of each row: its votes, plus less than a third of
+/// a vote for its margins. This is scikit-learn's shape "ovr". With one-against-the-rest they are the decision values.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_model_class_scores(
+    model: *const kw_svm_model,
+    decisions: *const f64,
+    count: usize,
+    run: *const kw_run,
+    scores: *mut f64,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let model = &arguments::reference(model, "model")?.model;
+        let decisions = arguments::slice(decisions, memory::area(count, model.decision_count())?, "decisions")?;
+        let scores = arguments::slice_mut(scores, memory::area(count, model.parts().labels.len())?, "scores")?;
+        with_run(run, |run| model.class_scores(decisions, scores, run))
     })
 }
 

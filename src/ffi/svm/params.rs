@@ -119,6 +119,9 @@ pub struct kw_svm_params {
     /// The value of the constant feature whose weight gives a regularised bias: LIBLINEAR's -B. It must be
     /// finite and above 0.
     pub bias_scale: f64,
+    /// Whether the model's classes are in the order of their labels, not of their first rows. The earlier class
+    /// wins a tied vote. Any value but 0 is yes.
+    pub sort_classes: i64,
     // [[[end]]]
 }
 
@@ -141,6 +144,7 @@ impl Default for kw_svm_params {
             loss: params.loss as i32,
             bias: params.bias as i32,
             bias_scale: params.bias_scale,
+            sort_classes: params.sort_classes.into(),
             // [[[end]]]
             kernel: params.kernel as i32,
             degree: params.degree as i32,
@@ -210,6 +214,7 @@ pub(super) unsafe fn read_params(params: *const kw_svm_params) -> Result<Params>
         loss: given.loss.try_into()?,
         bias: given.bias.try_into()?,
         bias_scale: given.bias_scale,
+        sort_classes: given.sort_classes != 0,
         // [[[end]]]
         kernel: given.kernel.try_into()?,
         gamma: (given.gamma != 0.0).then_some(given.gamma),

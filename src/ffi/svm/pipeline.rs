@@ -89,7 +89,7 @@ pub unsafe extern "C" fn kw_svm_train_table(
             with_pipeline(table, steps, params, run, |pipeline, params, run| {
                 let mut trained = pipeline.train(params, run)?;
                 let warnings = std::mem::take(&mut trained.warnings);
-                Ok((trained.into(), warnings))
+                Ok((trained.try_into()?, warnings))
             })
         })
     })

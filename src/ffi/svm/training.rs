@@ -94,6 +94,24 @@ unsafe fn with_training_input<T>(
     }
 }
 
+/// Gives scikit-learn's gamma "scale": 1 / (`features` times the variance of the rows' values), or 1 if those are all
+/// equal. Sparse rows count as having that many features, with zeros for those that they leave out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kw_svm_scaled_gamma(
+    rows: *const kw_svm_rows,
+    features: usize,
+    run: *const kw_run,
+    gamma: *mut f64,
+) -> kw_status {
+    // SAFETY: the header's rules for pointers hold.
+    guard(|| unsafe {
+        let gamma = arguments::output(gamma, "gamma")?;
+        let matrix = Rows::read(rows, "rows")?.matrix;
+        gamma.write(with_run(run, |run| svm::scaled_gamma(matrix, features, run))?);
+        Ok(())
+    })
+}
+
 /// Trains a model on `rows` and their labels.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kw_svm_train(
@@ -108,7 +126,7 @@ pub unsafe extern "C" fn kw_svm_train(
             let rows = Rows::read(rows, "rows")?;
             let trained = with_training_input(&rows, params, run, svm::train)?;
             set_warnings(&trained.warnings);
-            Ok(trained.into())
+            trained.try_into()
         })
     })
 }

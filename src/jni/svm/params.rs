@@ -46,6 +46,7 @@ pub(super) fn read_params(env: &mut Env<'_>, params: &JObject<'_>) -> Result<Par
         loss: fields.choice(jni_str!("loss"), jni_sig!("Lio/kernwerk/SvmLoss;"))?,
         bias: fields.choice(jni_str!("bias"), jni_sig!("Lio/kernwerk/SvmBias;"))?,
         bias_scale: fields.real(jni_str!("biasScale"))?,
+        sort_classes: fields.switch(jni_str!("sortClasses"))?,
         // [[[end]]]
         kernel: kernel.kind,
         gamma: (kernel.gamma != 0.0).then_some(kernel.gamma),

@@ -8,7 +8,7 @@ use crate::{
     error::{ensure, error},
     report::{Outcomes, Report},
     runtime::memory,
-    svm::{Evaluator, IndexBase, Matrix, Model, Outputs, Score, SparseRows, Task, multiclass::Support},
+    svm::{Evaluator, IndexBase, Matrix, Model, Outputs, Score, SparseRows, Task},
 };
 
 /// The decision values that are held at a time for the sake of a report.
@@ -105,19 +105,9 @@ impl<'a> Predictions<'a> {
         };
         evaluator.predict_into(matrix, outputs, run)?;
 
-        let classes = self.class_scores.width;
         let Some(scores) = self.class_scores.as_output(rows.clone()) else { return Ok(()) };
-        let mut supports = memory::zeroed(classes)?;
-        for (row, scores) in rows.clone().zip(scores.chunks_mut(classes)) {
-            let decisions =
-                if passes_decisions { passing.row(row - rows.start) } else { self.decision_values.row(row) };
-            supports.fill(Support::default());
-            for (problem, &decision) in self.model.parts().multiclass.binary_problems(classes).zip(decisions) {
-                Support::add(&mut supports, problem, decision);
-            }
-            scores.iter_mut().zip(&supports).for_each(|(score, support)| *score = support.score());
-        }
-        Ok(())
+        let decisions = self.decision_values.as_output(rows.clone()).or(passing.as_output(0..rows.len()));
+        self.model.class_scores(decisions.unwrap_or_default(), scores, run)
     }
 
     /// How well they agree with the labels of the data file.

@@ -59,7 +59,10 @@ impl Classes {
     /// The classes of all rows that have a weight, after the errors and warnings that they call for.
     pub fn checked(context: &mut TrainingContext) -> Result<Self> {
         let params = context.params;
-        let classes = Self::of(&context.rows_with_weight()?, context.problem.labels)?;
+        let mut classes = Self::of(&context.rows_with_weight()?, context.problem.labels)?;
+        if params.sort_classes {
+            classes = classes.sorted();
+        }
         if let [only] = classes.labels[..] {
             context.warn(format!("all rows are in one class, so the model always predicts {only}"));
         }
@@ -70,6 +73,14 @@ impl Classes {
         }
         classes.check_nu(&context.problem, params)?;
         Ok(classes)
+    }
+
+    /// In the order of their labels.
+    fn sorted(self) -> Self {
+        let mut classes: Vec<_> = self.labels.into_iter().zip(self.rows).collect();
+        classes.sort_unstable_by_key(|&(label, _)| label);
+        let (labels, rows) = classes.into_iter().unzip();
+        Self { labels, rows }
     }
 
     pub fn count(&self) -> usize {

@@ -119,6 +119,12 @@ public sealed class SvmParams
     /// </summary>
     public double BiasScale { get; set; } = 1;
 
+    /// <summary>
+    /// Whether the model's classes are in the order of their labels, not of their first rows. The earlier class
+    /// wins a tied vote. The default is false.
+    /// </summary>
+    public bool SortClasses { get; set; } = false;
+
     // [[[end]]]
 
     /// <summary>The kernel. The default is RBF with gamma 1 / the number of features.</summary>
@@ -160,6 +166,7 @@ public sealed class SvmParams
             loss = (int)Loss,
             bias = (int)Bias,
             bias_scale = BiasScale,
+            sort_classes = SortClasses ? 1 : 0,
             // [[[end]]]
             kernel = (int)kernel.Type,
             degree = kernel.Degree,

@@ -453,6 +453,9 @@ class kw_svm_model_info(SizedStruct):
         ("objective", c.c_double),
         ("iterations", c.c_uint64),
         ("reached_limit", c.c_uint64),
+        ("function_iterations", c.POINTER(c.c_uint64)),
+        ("sigmoid_slopes", c.POINTER(c.c_double)),
+        ("sigmoid_offsets", c.POINTER(c.c_double)),
     )
 
 
@@ -481,6 +484,7 @@ class kw_svm_params(SizedStruct):
         ("loss", c.c_int32),
         ("bias", c.c_int32),
         ("bias_scale", c.c_double),
+        ("sort_classes", c.c_int64),
     )
 
 
@@ -1249,6 +1253,15 @@ kw_svm_model_weights = library.function(
     c.POINTER(kw_run),  # run
     c.POINTER(kw_svm_rows),  # weights
 )
+kw_svm_model_class_scores = library.function(
+    "kw_svm_model_class_scores",
+    c.c_int,
+    kw_svm_model,  # model
+    c.POINTER(c.c_double),  # decisions
+    c.c_size_t,  # count
+    c.POINTER(kw_run),  # run
+    c.POINTER(c.c_double),  # scores
+)
 kw_svm_params_init = library.function(
     "kw_svm_params_init",
     c.c_int,
@@ -1348,6 +1361,14 @@ kw_svm_scaling_save = library.function(
     c.c_int,
     kw_svm_scaling,  # scaling
     c.c_char_p,  # path
+)
+kw_svm_scaled_gamma = library.function(
+    "kw_svm_scaled_gamma",
+    c.c_int,
+    c.POINTER(kw_svm_rows),  # rows
+    c.c_size_t,  # features
+    c.POINTER(kw_run),  # run
+    c.POINTER(c.c_double),  # gamma
 )
 kw_svm_train = library.function(
     "kw_svm_train",

@@ -80,6 +80,11 @@ pub struct Options {
     #[arg(long, value_name = "B", default_value = "1")]
     #[arg(value_parser = number)]
     bias_scale: f64,
+    /// Whether the model's classes are in the order of their labels, not of their first rows. The earlier class
+    /// wins a tied vote.
+    #[arg(long, value_name = "0|1", default_value = "0")]
+    #[arg(value_parser = switch, action = clap::ArgAction::Set)]
+    sort_classes: bool,
     // [[[end]]]
     /// Multiply C by WEIGHT for one class, as in -w1 5, -w-1 0.2 or, for a table, -w yes 5
     #[arg(short = 'w', num_args = 2, value_names = ["LABEL", "WEIGHT"], allow_hyphen_values = true)]
@@ -123,6 +128,7 @@ impl Options {
         params.loss = self.loss;
         params.bias = self.bias;
         params.bias_scale = self.bias_scale;
+        params.sort_classes = self.sort_classes;
         // [[[end]]]
         params.kernel = self.kernel;
         params.degree = self.degree;

@@ -27,6 +27,7 @@ public final class SvmParams {
     private SvmLoss loss = SvmLoss.HINGE;
     private SvmBias bias = SvmBias.FREE;
     private double biasScale = 1;
+    private boolean sortClasses = false;
     // [[[end]]]
     private SvmKernel kernel = SvmKernel.rbf(0);
     private boolean oneAgainstRest;
@@ -199,6 +200,19 @@ public final class SvmParams {
         return with(copy -> copy.biasScale = biasScale);
     }
 
+    /**
+     * Whether the model's classes are in the order of their labels, not of their first rows. The earlier class
+     * wins a tied vote. The default is false.
+     */
+    public boolean sortClasses() {
+        return sortClasses;
+    }
+
+    /** Returns a copy with this value of {@link #sortClasses()}. */
+    public SvmParams withSortClasses(boolean sortClasses) {
+        return with(copy -> copy.sortClasses = sortClasses);
+    }
+
     // [[[end]]]
 
     /** Returns a copy with this kernel. The default is RBF with gamma 1 / the number of features. */
@@ -298,6 +312,7 @@ public final class SvmParams {
         settings.put("loss", loss);
         settings.put("bias", bias);
         settings.put("biasScale", biasScale);
+        settings.put("sortClasses", sortClasses);
         // [[[end]]]
         random().ifPresent(generator -> settings.put("random", generator));
         return settings;
@@ -330,6 +345,7 @@ public final class SvmParams {
         copy.loss = loss;
         copy.bias = bias;
         copy.biasScale = biasScale;
+        copy.sortClasses = sortClasses;
         // [[[end]]]
         copy.kernel = kernel;
         copy.oneAgainstRest = oneAgainstRest;

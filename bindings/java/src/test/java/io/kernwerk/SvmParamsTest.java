@@ -34,7 +34,8 @@ class SvmParamsTest {
             params -> params.withSeed(9),
             params -> params.withLoss(SvmLoss.SQUARED_HINGE),
             params -> params.withBias(SvmBias.ABSENT),
-            params -> params.withBiasScale(2));
+            params -> params.withBiasScale(2),
+            params -> params.withSortClasses(true));
 
     private static SvmParams allChanged() {
         SvmParams params = SvmParams.defaults();
@@ -64,6 +65,7 @@ class SvmParamsTest {
         assertEquals(SvmLoss.SQUARED_HINGE, params.loss());
         assertEquals(SvmBias.ABSENT, params.bias());
         assertEquals(2, params.biasScale());
+        assertTrue(params.sortClasses());
         assertThrows(
                 UnsupportedOperationException.class, () -> params.classWeights().clear());
     }
@@ -92,7 +94,8 @@ class SvmParamsTest {
         assertEquals(
                 "SvmParams{task=NU_SVR, kernel=POLYNOMIAL(gamma=0.5, coef0=1.0, degree=2), c=4.0, nu=0.25, epsilon=0.75, "
                         + "tolerance=1.0E-5, shrinking=false, probability=true, oneAgainstRest=true, classWeights={7=3.0}, "
-                        + "cacheBytes=1000, maxIterations=50, seed=9, loss=SQUARED_HINGE, bias=ABSENT, biasScale=2.0}",
+                        + "cacheBytes=1000, maxIterations=50, seed=9, loss=SQUARED_HINGE, bias=ABSENT, biasScale=2.0, "
+                        + "sortClasses=true}",
                 allChanged().toString());
     }
 
