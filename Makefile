@@ -11,7 +11,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 include make/tools.mk make/generated.mk make/cpp.mk make/java.mk make/dotnet.mk
 include make/package.mk make/windows.mk make/arm.mk make/releases.mk
-include make/libsvm.mk make/kmlib.mk make/turtlekit.mk
+include make/libsvm.mk make/kmlib.mk make/turtlekit.mk make/python.mk
 
 .PHONY: build demo test test-rust test-abi format lint test-interop bench gpu-bundle clean
 

@@ -75,6 +75,11 @@ def add_dotnet(folder: Path) -> None:
         shutil.copytree(f"build/dotnet/{program}", folder / program, ignore=shutil.ignore_patterns("*.so", "*.pdb"))
 
 
+def add_python(folder: Path) -> None:
+    for source in [Path("bindings/python/src/kernwerk"), Path("bindings/python/tests")]:
+        shutil.copytree(source, folder / source.name, ignore=shutil.ignore_patterns("__pycache__"))
+
+
 def main(release: Path, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     add_rust(release, folder)
@@ -84,6 +89,7 @@ def main(release: Path, folder: Path) -> None:
         shutil.copy(library, folder / "cpp")
     add_java(folder / "java")
     add_dotnet(folder / "dotnet")
+    add_python(folder / "python")
     shutil.copytree("tests/abi", folder / "abi/tests/abi", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copytree("include", folder / "abi/include")
     shutil.copytree("tests/gpu_host", folder / "host")

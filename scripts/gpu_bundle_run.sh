@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# run [rust|cpp|java|dotnet|demo|older|host|sanitize|bench]...: runs those parts of the bundle, or the first six.
+# run [rust|cpp|java|dotnet|demo|older|python|host|sanitize|bench]...: runs those parts of the bundle, or the first six.
 # `older` repeats the engines' tests with the oldest card's kernels, with each lower set of vector instructions, and
 # with launches cut into the smallest parts.
+# `python` needs Python with scikit-learn, pandas and pytest.
 # `host` needs Python with PyTorch, and `sanitize` needs compute-sanitizer. Leave the card to one run at a time:
 # `host` fills it, and `cpp` watches its free memory.
 # A missing GPU is a failure, unless KERNWERK_REQUIRE_GPU is 0. KERNWERK_DATA names the public data.
@@ -39,6 +40,10 @@ for part in "$@"; do
         for engine in svm cluster lac; do
             step "$engine, short launches" env KERNWERK_LAUNCH_WORK=1 "$here/test/$engine" --format terse cuda
         done
+        ;;
+    python)
+        step python env PYTHONPATH="$here/python" KERNWERK_LIBRARY="$here/libkernwerk.so" \
+            python3 -m pytest --quiet -rs "$here/python/tests"
         ;;
     host)
         step "hostile arguments" python3 "$here/abi/tests/abi/hostile.py" "$here/libkernwerk.so" cuda

@@ -7,7 +7,7 @@ make --silent install PREFIX="$work/first place"
 cd "$work"
 
 # as_in_readme LANGUAGE COMMAND...: the README's code prints what its comment says.
-as_in_readme() { diff <(snippet "$1" | sed -n 's|.* // ||p' | grep .) <("${@:2}" || echo failed); }
+as_in_readme() { diff <(snippet "$1" | sed -nE 's,.* (//|#) ,,p' | grep .) <("${@:2}" || echo failed); }
 
 echo "== C and C++, from a folder that has moved"
 mv "first place" moved
@@ -83,6 +83,33 @@ grep -q 'The NuGet package has it for linux-x64, linux-arm64 and win-x64' messag
 printf 'using System;\nusing Kernwerk;\n%s\n' "$(snippet csharp)" > dotnet/MainJob.cs
 build_dotnet dotnet
 as_in_readme csharp "$DOTNET_ROOT/dotnet" dotnet-out/User.dll
+
+echo "== Python"
+# `make test-python` covers the build from source.
+wheel() { echo "$packages/kernwerk-$version-py3-none-$1.whl"; }
+# wheel_has PLATFORM LIBRARY COMMAND: it has these two files as they are here, and the licences.
+wheel_has() {
+    [ "$(stat --format %s "$(wheel "$1")")" -lt 20000000 ]
+    python3 -m zipfile --extract "$(wheel "$1")" "$1"
+    cmp "$2" "$1/kernwerk/${2##*/}"
+    cmp "$3" "$1/kernwerk-$version.data/scripts/${3##*/}"
+    holds "$(wheel "$1")" kernwerk/{__init__.py,py.typed} "kernwerk-$version.dist-info/licenses/LICENSE-"{MIT,APACHE}
+}
+arm=$checkout/build/kernwerk-$version-linux-aarch64 windows=$checkout/build/kernwerk-$version-windows-x86_64
+wheel_has manylinux_2_28_x86_64 $library moved/bin/kernwerk
+wheel_has manylinux_2_28_aarch64 "$arm/lib/libkernwerk.so" "$arm/bin/kernwerk"
+wheel_has win_amd64 "$windows/bin/libkernwerk.dll" "$windows/bin/kernwerk.exe"
+# The new environment borrows pip and the dependencies, which would take long to install again.
+python3 -m venv --without-pip venv
+site_packages() { "$1/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))'; }
+site_packages "$KERNWERK_TOOLS/python-binding" > "$(site_packages venv)/borrowed.pth"
+venv/bin/python -m pip install --quiet --disable-pip-version-check --no-index "$(wheel manylinux_2_28_x86_64)"
+prints 92 venv/bin/kernwerk nqueens 8
+diff <(venv/bin/python "$checkout/examples/python/digits.py") - << END
+k-means: mean squared distance 648
+SVM: accuracy 0.96
+END
+as_in_readme python venv/bin/python -c "$(snippet python)"
 
 echo "== Rust"
 mkdir repository
