@@ -147,6 +147,7 @@ class LargeCall(Call):
 
 
 CLUSTERING = "kw_cluster|[sS]tream[cC]luster|localSearch|pgain"
+WITHOUT_CLASSES = "kw_svm_(evaluator|model_(?!report|encode|class_scores|.*names))"
 SHAPES = {
     "many rows": shape("", 400_000, 2, min_support=0.001),
     "long rows": shape(f"kw_svm|kw_lac|{CLUSTERING}", 24, 60_000, max_items=1, most=100_000, summary_size=8),
@@ -157,9 +158,7 @@ SHAPES = {
     "probabilities": shape("kw_svm_(train$|cross|evaluator_predict)", 200_000, 2, probability=1),
     "regression": shape("kw_svm_(train$|cross)", 200_000, 2, task=3, probability=1),
     "one class": shape("kw_svm_(train$|cross)", 400_000, 2, task=2, nu=0.001, probability=1),
-    "many vectors": shape(
-        "kw_svm_(evaluator|model_(?!report|encode|class_scores|.*names))", 300_000, 2, task=2, nu=1, kernel=0, probability=0
-    ),
+    "many vectors": shape(WITHOUT_CLASSES, 300_000, 2, task=2, nu=1, kernel=0, probability=0),
     "many centres": shape(CLUSTERING, 20_000, 16, k=200, k_max=220, kmin=100, kmax=200),
 }
 

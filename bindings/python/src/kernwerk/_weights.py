@@ -15,7 +15,7 @@ def row_weights(sample_weight: Any, count: int) -> NDArray[np.float64] | None:
     if sample_weight is None:
         return None
     given = np.full(count, sample_weight) if isinstance(sample_weight, Real) else from_tensor(sample_weight)
-    weights = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    weights: NDArray[np.float64] = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
     if weights.shape != (count,):
         raise ValueError(f"sample_weight has the shape {weights.shape}, but there are {count} rows")
     if not weights.any():
