@@ -212,7 +212,12 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             raise ValueError(f"metric must be 'euclidean' or 'cosine', not {self.metric!r}")
 
     def _check_streaming_parameters(self) -> None:
-        defaults: dict[str, Any] = {"init": "k-means++", "n_init": "auto", "max_iter": DEFAULT_MAX_ITER, "tol": DEFAULT_TOL}
+        defaults: dict[str, Any] = {
+            "init": "k-means++",
+            "n_init": "auto",
+            "max_iter": DEFAULT_MAX_ITER,
+            "tol": DEFAULT_TOL,
+        }
         for name, default in defaults.items():
             if not np.array_equal(getattr(self, name), default):
                 raise ValueError(f"partial_fit cannot honour {name}; leave it at {default!r}")
