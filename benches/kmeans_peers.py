@@ -1,7 +1,8 @@
 """kmeans_peers.py KERNWERK [ROWSxDIMxK]...: `kernwerk cluster` beside the strongest peer on the same machine.
 
 With a GPU the peer is flash-kmeans, which needs PyTorch and Triton. Without one it is faiss. Each makes 25 steps.
-The rows are `embeddings` of workloads.py, in ordinary host memory, and our time is `compute`.
+The rows are `embeddings` of workloads.py, in ordinary host memory, and our time is `compute`. With a GPU both are also
+timed on a tensor that is there already, ours as `kernwerk.KMeans`, which must be installed.
 """
 
 import json
@@ -22,6 +23,7 @@ GPU_SHAPES = ["1000000x128x1000", "1000000x768x4096"]
 CPU_SHAPES = ["100000x128x100", "100000x384x256", "1000000x128x1000", "100000x384x1024", "100000x128x4096"]
 STEPS = 25
 RUNS = 3
+SEEDS = 7
 
 
 @dataclass
@@ -40,16 +42,32 @@ def kernwerk(folder: Path, k: int, *flags: str) -> Result:
     return Result(statistics.median(times), np.loadtxt(folder / "centres.csv", np.float32, delimiter=",", ndmin=2))
 
 
-def flash_kmeans(rows: np.ndarray, k: int) -> Result:
+def kernwerk_on_card(rows: np.ndarray, k: int, dtype: type[np.floating]) -> Result:
+    import torch
+    from kernwerk import KMeans
+
+    tensor = torch.from_numpy(rows.astype(dtype, copy=False)).cuda()
+    times = []
+    # The first run loads the kernels. Each seed takes its own number of iterations.
+    for seed in range(1 + SEEDS):
+        start = time.perf_counter()
+        centres = KMeans(k, random_state=seed).fit(tensor).cluster_centers_
+        times.append(time.perf_counter() - start)
+    return Result(statistics.median(times[1:]), centres)
+
+
+def flash_kmeans(rows: np.ndarray, k: int, *, on_card: bool = False) -> Result:
     import torch
     from flash_kmeans import FlashKMeans
 
+    tensor = torch.from_numpy(rows).cuda().half() if on_card else torch.from_numpy(rows)
+    torch.cuda.synchronize()
     times = []
     # The first run compiles its kernels.
     for _ in range(1 + RUNS):
         model = FlashKMeans(rows.shape[1], k, niter=STEPS, dtype=torch.float16, chunk_size_data_cpu=len(rows))
         start = time.perf_counter()
-        model.fit(torch.from_numpy(rows))
+        model.fit(tensor)
         centres = model.centroids_b[0].float().cpu().numpy()
         times.append(time.perf_counter() - start)
     return Result(statistics.median(times[1:]), centres)
@@ -88,9 +106,15 @@ def compare(shape: str) -> None:
         folder = Path(name)
         np.save(folder / "rows.npy", rows)
         results = {"kernwerk": kernwerk(folder, k), "one pass": kernwerk(folder, k, "--passes", "0")}
-    results["flash-kmeans" if HAS_GPU else "faiss"] = flash_kmeans(rows, k) if HAS_GPU else faiss_kmeans(rows, k)
+    if HAS_GPU:
+        results["flash-kmeans"] = flash_kmeans(rows, k)
+        results["kernwerk, f32 on the card"] = kernwerk_on_card(rows, k, np.float32)
+        results["kernwerk, f16 on the card"] = kernwerk_on_card(rows, k, np.float16)
+        results["flash-kmeans on the card"] = flash_kmeans(rows, k, on_card=True)
+    else:
+        results["faiss"] = faiss_kmeans(rows, k)
     for method, result in results.items():
-        print(f"{shape:<20} {method:<13} {result.seconds:7.3f} s  cost {cost(rows, result.centres):.1f}", flush=True)
+        print(f"{shape:<20} {method:<25} {result.seconds:7.3f} s  cost {cost(rows, result.centres):.1f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ pub(crate) trait KmeansBackend: Send {
     fn move_centres(&mut self, momentum: f32, workers: Polled) -> Result<&[Shift]>;
 
     /// The means of the last update step.
-    fn means(&mut self) -> Result<Vec<f32>>;
+    fn means(&mut self, workers: Polled) -> Result<Vec<f32>>;
 
     /// Checks any `rows`, and finds their nearest among any `centres`. The back end's own centres are lost.
     fn find_nearest(

@@ -172,7 +172,7 @@ impl<'a> Rows<'a> {
 
     /// A checked and converted copy.
     pub(crate) fn to_vec(self, workers: Polled) -> Result<Vec<f32>> {
-        let mut values = memory::zeroed(self.len * self.dim)?;
+        let mut values = workers.zeroed(self.len * self.dim)?;
         self.write_all(&mut values, workers)?;
         Ok(values)
     }

@@ -100,12 +100,16 @@ impl<'a> Polled<'a> {
     /// As [`memory::zeroed`], with its pages mapped by all threads. Tasks that write small parts in order would all wait
     /// for the same huge page.
     pub fn zeroed<T: Pod + Send>(self, len: usize) -> Result<Vec<T>> {
-        const TASK_BYTES: usize = 2 << 20;
+        const HUGE_PAGE_BYTES: usize = 2 << 20;
         const PAGE_BYTES: usize = 4096;
+        /// That of an array which is too small for huge pages.
+        const SMALL_TASK_BYTES: usize = 32 * PAGE_BYTES;
 
         let mut values = memory::zeroed::<T>(len)?;
-        if size_of_val(&values[..]) > 2 * TASK_BYTES && self.count() > 1 {
-            self.for_each_chunk(bytemuck::cast_slice_mut::<T, u8>(&mut values), TASK_BYTES, |_, bytes| {
+        let bytes = size_of_val(&values[..]);
+        let task_bytes = if bytes > 2 * HUGE_PAGE_BYTES { HUGE_PAGE_BYTES } else { SMALL_TASK_BYTES };
+        if bytes > 4 * SMALL_TASK_BYTES && self.count() > 1 {
+            self.for_each_chunk(bytemuck::cast_slice_mut::<T, u8>(&mut values), task_bytes, |_, bytes| {
                 bytes.iter_mut().step_by(PAGE_BYTES).for_each(|byte| *byte = std::hint::black_box(0));
             })?;
         }

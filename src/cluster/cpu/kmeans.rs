@@ -123,7 +123,7 @@ impl KmeansBackend for CpuKmeans {
         Ok(&self.shifts)
     }
 
-    fn means(&mut self) -> Result<Vec<f32>> {
+    fn means(&mut self, _: Polled) -> Result<Vec<f32>> {
         memory::copied(&self.means)
     }
 

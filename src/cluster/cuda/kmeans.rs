@@ -199,8 +199,8 @@ impl KmeansBackend for CudaKmeans {
         state.shifts.download(&state.gpu)
     }
 
-    fn means(&mut self) -> Result<Vec<f32>> {
-        let mut means = memory::zeroed(self.state.means.len())?;
+    fn means(&mut self, workers: Polled) -> Result<Vec<f32>> {
+        let mut means = workers.zeroed(self.state.means.len())?;
         self.state.means.read(&self.state.gpu, &mut means)?;
         Ok(means)
     }

@@ -42,8 +42,8 @@ impl Solver<'_> {
     /// Assigns the rows to `centres`. The result lacks its means until [`with_means`](Self::with_means).
     pub fn measure(&mut self, centres: Vec<f32>) -> Result<Partition> {
         let points = Points::new(&centres, self.dim());
-        let mut labels = memory::zeroed(self.data.len())?;
-        let mut distances = memory::zeroed(self.data.len())?;
+        let mut labels = self.tracked.workers.zeroed(self.data.len())?;
+        let mut distances = self.tracked.workers.zeroed(self.data.len())?;
         self.backend.set_centres(points)?;
         let found = Nearest { wanted: 1, labels: &mut labels, distances: &mut distances };
         self.backend.assign(self.data, Some(found), self.tracked)?;
@@ -56,7 +56,7 @@ impl Solver<'_> {
     /// Completes the partition that was measured last.
     pub fn with_means(&mut self, partition: Partition) -> Result<Partition> {
         let saving = total_saving(self.backend.move_centres(0.0, self.tracked.workers)?);
-        Ok(Partition { means: self.backend.means()?, saving, ..partition })
+        Ok(Partition { means: self.backend.means(self.tracked.workers)?, saving, ..partition })
     }
 
     /// The same partition, with its centres in the order of their nearest rows.
@@ -82,7 +82,7 @@ impl Solver<'_> {
             iterations += 1;
             if iterations >= max_iterations || saving <= min_saving {
                 let weights = memory::collect(shifts.iter().map(|shift| shift.weight))?;
-                return Ok(Iterated { means: self.backend.means()?, weights, iterations });
+                return Ok(Iterated { means: self.backend.means(self.tracked.workers)?, weights, iterations });
             }
             // Centres that end up farther from their means have run too far.
             momentum = if saving < last_saving { usual_momentum } else { 0.0 };

@@ -121,7 +121,7 @@ fn sample_sizes(rows: usize, k: usize) -> Vec<usize> {
     /// Beyond this, a sample tells little more than a smaller one.
     const AMPLE_ROWS_PER_CENTRE: usize = 512;
 
-    let smaller = |&size: &usize| Some(size / if size > AMPLE_ROWS_PER_CENTRE * k { 4 } else { 3 });
+    let smaller = |&size: &usize| Some(size / if size > AMPLE_ROWS_PER_CENTRE * k { 8 } else { 3 });
     let sizes = std::iter::successors(Some(rows), smaller).skip(1);
     let mut sizes: Vec<usize> = sizes.take_while(|&size| size >= MIN_ROWS.max(MIN_ROWS_PER_CENTRE * k)).collect();
     sizes.reverse();

@@ -107,8 +107,8 @@ pub unsafe extern "C" fn kw_svm_scaled_gamma(
     // SAFETY: the header's rules for pointers hold.
     guard(|| unsafe {
         let gamma = arguments::output(gamma, "gamma")?;
-        let matrix = Rows::read(rows, "rows")?.matrix;
-        gamma.write(with_run(run, |run| svm::scaled_gamma(matrix, features, run))?);
+        let rows = Rows::read(rows, "rows")?;
+        gamma.write(with_run(run, |run| svm::scaled_gamma(rows.matrix()?, features, run))?);
         Ok(())
     })
 }

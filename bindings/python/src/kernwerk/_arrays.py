@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native as native
+from ._device_array import is_on_gpu
 
 
 @functools.cache
@@ -44,7 +45,7 @@ def take_bytes(source: Any, length: ctypes.c_size_t) -> bytes:
 
 
 def from_tensor(data: Any) -> Any:
-    """A NumPy view of a tensor that offers DLPack, such as PyTorch's on the CPU. All else is returned as it is."""
+    """A NumPy view of a tensor that offers DLPack, or a copy of one on a GPU. All else is returned as it is."""
     if isinstance(data, np.ndarray) or not hasattr(data, "__dlpack__"):
         return data
-    return np.from_dlpack(data)
+    return np.from_dlpack(data, device="cpu") if is_on_gpu(data) else np.from_dlpack(data)

@@ -1,5 +1,6 @@
 """Turns what a user passes as X into the k-means engine's rows. No other module looks inside X."""
 
+import ctypes
 import tempfile
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from . import _native as native
 from ._arrays import from_tensor, pointer
+from ._device_array import DeviceMatrix
 
 # The point that is subtracted from each row before it is rounded to float32, or None for 0.
 Origin = NDArray[np.float64] | None
@@ -35,6 +37,9 @@ class ClusterRows:
     @classmethod
     def from_input(cls, estimator: Any, X: Any, *, reset: bool) -> "ClusterRows":
         """With `reset`, it records the number and names of the features in `estimator`. Otherwise it checks them."""
+        if on_gpu := DeviceMatrix.borrow(X, bits=(16, 32)):
+            validate_data(estimator, X, reset=reset, skip_check_array=True)
+            return _DeviceClusterRows(X, on_gpu)
         matrix = validate_data(
             estimator,
             from_tensor(X),
@@ -50,6 +55,10 @@ class ClusterRows:
         """Some rows, as a dense array on the host."""
         rows = self.matrix[indices]
         return np.asarray(rows.toarray() if sparse.issparse(rows) else rows)
+
+    def on_host(self) -> Any:
+        """All rows, as an array or a sparse matrix."""
+        return self.matrix
 
     def find_origin(self) -> Origin:
         """One that keeps the last digits of float64 columns such as timestamps, in which alone their values differ."""
@@ -84,6 +93,38 @@ class ClusterRows:
         if not sparse.issparse(self.matrix):
             return [slice(0, count)]
         return list(gen_batches(count, max(1, MAX_BLOCK_BYTES // (dim * np.dtype(np.float32).itemsize))))
+
+
+class _DeviceClusterRows(ClusterRows):
+    """A matrix on a GPU, in float16 or float32 and in C order."""
+
+    def __init__(self, matrix: Any, borrowed: DeviceMatrix) -> None:
+        super().__init__(borrowed)
+        self.matrix = matrix
+        self._borrowed = borrowed
+
+    def take(self, indices: Any) -> NDArray[Any]:
+        return np.asarray(from_tensor(self.matrix[indices]))
+
+    def on_host(self) -> Any:
+        return from_tensor(self.matrix)
+
+    def find_origin(self) -> Origin:
+        return None
+
+    def whole(self, origin: Origin) -> native.kw_cluster_rows:
+        # Only earlier rows in float64 can have set one.
+        if origin is not None:
+            return ClusterRows(self.on_host()).whole(origin)
+        rows = native.kw_cluster_rows(rows=self.shape[0], dim=self.shape[1], on_device=True)
+        if self._borrowed.dtype == np.float16:
+            rows.values_f16 = self._borrowed.pointer(ctypes.c_uint16)
+        else:
+            rows.values = self._borrowed.pointer(ctypes.c_float)
+        return rows
+
+    def blocks(self, origin: Origin) -> Iterator[tuple[slice, native.kw_cluster_rows]]:
+        yield slice(0, self.shape[0]), self.whole(origin)
 
 
 def _for_engine(matrix: Any, origin: Origin) -> NDArray[Any]:

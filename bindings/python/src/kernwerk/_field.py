@@ -1,5 +1,6 @@
 """Pheromone fields."""
 
+import ctypes
 import sys
 from numbers import Integral
 from typing import Any
@@ -10,6 +11,7 @@ from sklearn.utils import check_scalar
 
 from . import _native as native
 from ._arrays import from_tensor, pointer
+from ._device_array import DeviceMatrix
 from ._errors import check
 from ._pickling import with_version, without_version
 from ._run import Run
@@ -102,14 +104,29 @@ class Field:
         """Waits for the queued steps, as a timer must."""
         check(native.kw_field_wait(self._field))
 
-    def read(self) -> NDArray[np.float32]:
-        """A copy of all cells."""
-        values = np.empty(self.shape, np.float32)
-        check(native.kw_field_read(self._field, pointer(values)))
-        return values
+    def read(self, out: Any = None) -> Any:
+        """A copy of all cells: a new array, or else `out`, which is a float32 array in C order on a GPU."""
+        if out is None:
+            values = np.empty(self.shape, np.float32)
+            check(native.kw_field_read(self._field, pointer(values)))
+            return values
+
+        on_gpu = DeviceMatrix.borrow(out, bits=(32,))
+        if on_gpu is None or on_gpu.shape != self.shape:
+            raise ValueError(f"out must be a float32 array on a GPU, in C order and of the shape {self.shape}")
+        check(native.kw_field_read_device(self._field, on_gpu.pointer(ctypes.c_float), None))
+        # The array's owner may go on with it on any stream.
+        self.wait()
+        return out
 
     def write(self, values: ArrayLike) -> None:
         """Replaces all cells."""
+        on_gpu = DeviceMatrix.borrow(values, bits=(32,))
+        if on_gpu and on_gpu.shape == self.shape:
+            check(native.kw_field_write_device(self._field, on_gpu.pointer(ctypes.c_float), None))
+            self.wait()
+            return
+
         cells = _floats(values)
         if cells.shape != self.shape:
             raise ValueError(f"the values have the shape {cells.shape}, but the field has {self.shape}")

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
-from sklearn.utils import check_array, check_random_state, check_scalar, gen_batches
+from sklearn.metrics.pairwise import cosine_distances, euclidean_distances
+from sklearn.utils import check_array, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native as native
@@ -28,8 +29,6 @@ DEFAULT_MAX_ITER = 300
 DEFAULT_TOL = 1e-4
 # What n_init="auto" means for init="random" or a function.
 DEFAULT_RANDOM_STARTS = 10
-# The limit of one call to kw_cluster_nearest.
-MAX_NEAREST = 256
 
 
 class _Solution(NamedTuple):
@@ -170,25 +169,25 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
 
     def predict(self, X: Any) -> NDArray[np.int32]:
         """The index of each row's nearest centre."""
-        labels, _ = self._nearest(self._new_rows(X), self.cluster_centers_, 1)
-        return labels[:, 0]
+        labels, _ = self._nearest(self._new_rows(X))
+        return labels
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the inertia of X."""
         rows = self._new_rows(X)
         weights = row_weights(sample_weight, rows.shape[0])
-        _, distances = self._nearest(rows, self.cluster_centers_, 1)
-        return -float(distances.sum(dtype=np.float64) if weights is None else weights @ distances[:, 0])
+        _, distances = self._nearest(rows)
+        return -float(distances.sum(dtype=np.float64) if weights is None else weights @ distances)
 
     def transform(self, X: Any) -> NDArray[Any]:
         """The distance from each row to each centre."""
-        rows = self._new_rows(X)
+        # The engine is built to avoid most of these distances, and all of them are one product for BLAS.
+        rows = self._new_rows(X).on_host()
         centres = self.cluster_centers_
-        result = np.empty((rows.shape[0], len(centres)), np.result_type(rows.result_dtype, centres.dtype))
-        for group in gen_batches(len(centres), MAX_NEAREST):
-            labels, distances = self._nearest(rows, centres[group], group.stop - group.start)
-            np.put_along_axis(result[:, group], labels, distances, axis=1)
-        return np.sqrt(result, out=result) if self._fitted_metric == "euclidean" else result
+        if self._origin is not None:
+            rows, centres = np.asarray(rows - self._origin[np.newaxis]), centres - self._origin
+        measure = euclidean_distances if self._fitted_metric == "euclidean" else cosine_distances
+        return np.asarray(measure(rows, centres))
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> NDArray[np.int32]:
         """Fits, and gives `labels_`."""
@@ -317,18 +316,16 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         check_is_fitted(self)
         return ClusterRows.from_input(self, X, reset=False)
 
-    def _nearest(
-        self, rows: ClusterRows, centres: NDArray[Any], count: int
-    ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """For each row, the indices of its `count` nearest centres and the library's distances to them."""
-        labels = np.empty((rows.shape[0], count), np.uint32)
+    def _nearest(self, rows: ClusterRows) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """For each row, the index of its nearest centre and the library's distance to it."""
+        labels = np.empty(rows.shape[0], np.uint32)
         distances = np.empty(labels.shape, np.float32)
-        native_centres = ClusterRows(centres).whole(self._origin)
+        native_centres = ClusterRows(self.cluster_centers_).whole(self._origin)
         metric = METRICS[self._fitted_metric]
         with Run(self.device, self.n_threads) as run:
             for block, points in rows.blocks(self._origin):
                 outputs = pointer(labels[block]), pointer(distances[block])
-                check(native.kw_cluster_nearest(points, native_centres, metric, count, run, *outputs))
+                check(native.kw_cluster_nearest(points, native_centres, metric, 1, run, *outputs))
         return labels.view(np.int32), distances
 
     @property

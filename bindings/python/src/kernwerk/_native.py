@@ -206,6 +206,8 @@ class kw_cluster_rows(SizedStruct):
         ("dim", c.c_size_t),
         ("values", c.POINTER(c.c_float)),
         ("values_f16", c.POINTER(c.c_uint16)),
+        ("on_device", c.c_uint64),
+        ("stream", c.c_void_p),
     )
 
 
@@ -403,6 +405,8 @@ class kw_svm_rows(SizedStruct):
         ("values_f64", c.POINTER(c.c_double)),
         ("labels", c.POINTER(c.c_double)),
         ("weights", c.POINTER(c.c_double)),
+        ("on_device", c.c_uint64),
+        ("stream", c.c_void_p),
     )
 
 
@@ -837,6 +841,20 @@ kw_field_read = library.function(
     kw_field,  # field
     c.POINTER(c.c_float),  # values
 )
+kw_field_write_device = library.function(
+    "kw_field_write_device",
+    c.c_int,
+    kw_field,  # field
+    c.POINTER(c.c_float),  # values
+    c.c_void_p,  # stream
+)
+kw_field_read_device = library.function(
+    "kw_field_read_device",
+    c.c_int,
+    kw_field,  # field
+    c.POINTER(c.c_float),  # values
+    c.c_void_p,  # stream
+)
 kw_field_attach = library.function(
     "kw_field_attach",
     c.c_int,
@@ -886,6 +904,14 @@ kw_field_directions = library.function(
     kw_field,  # field
     c.c_int32,  # kind
     c.POINTER(c.c_int32),  # degrees
+)
+kw_field_directions_device = library.function(
+    "kw_field_directions_device",
+    c.c_int,
+    kw_field,  # field
+    c.c_int32,  # kind
+    c.POINTER(c.c_int32),  # degrees
+    c.c_void_p,  # stream
 )
 kw_field_window_mean = library.function(
     "kw_field_window_mean",
@@ -1165,6 +1191,15 @@ kw_svm_kernel_all_products = library.function(
     c.POINTER(c.c_size_t),  # rows
     c.c_size_t,  # count
     c.POINTER(c.c_float),  # products
+)
+kw_svm_kernel_all_products_device = library.function(
+    "kw_svm_kernel_all_products_device",
+    c.c_int,
+    kw_svm_kernel,  # kernel
+    c.POINTER(c.c_size_t),  # rows
+    c.c_size_t,  # count
+    c.POINTER(c.c_float),  # products
+    c.c_void_p,  # stream
 )
 kw_svm_kernel_first_products = library.function(
     "kw_svm_kernel_first_products",

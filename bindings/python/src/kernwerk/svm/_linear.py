@@ -118,7 +118,8 @@ class LinearSVC(ClassifierMixin, BaseSVM):  # type: ignore[misc]
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """A value for each class. With two classes there is one, which favours the second."""
         check_is_fitted(self)
-        values = read_rows(self, X, reset=False).times(self.coef_)
+        with self._run() as run:
+            values = read_rows(self, X, reset=False).times(self.coef_, run)
         values += self.intercept_
         return values.ravel() if values.shape[1] == 1 else values
 

@@ -10,6 +10,8 @@ from sklearn.utils.validation import validate_data
 
 from .. import _native as native
 from .._arrays import from_tensor, pointer
+from .._device_array import DeviceMatrix
+from ._device_rows import DeviceRows
 
 MAX_SPARSE_COLUMNS = np.iinfo(np.int32).max
 
@@ -26,12 +28,15 @@ class Rows(Protocol):
     def describe(self) -> native.kw_svm_rows:
         """A new struct with no labels or weights. It keeps the rows alive."""
 
-    def times(self, coefficients: Any) -> NDArray[np.float64]:
+    def times(self, coefficients: Any, run: native.kw_run) -> NDArray[np.float64]:
         """The dot product of each row with each row of `coefficients`, which are dense or sparse."""
 
 
 def read_rows(estimator: Any, X: Any, *, reset: bool) -> Rows:
     """With `reset`, it records the number and names of the features in `estimator`. Otherwise it checks them."""
+    if on_gpu := DeviceMatrix.borrow(X, bits=(32, 64)):
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        return DeviceRows(on_gpu)
     return _HostRows(validate_data(estimator, from_tensor(X), reset=reset, **_CONVERSION))
 
 
@@ -65,7 +70,7 @@ class _HostRows:
             rows.values_f64 = pointer(values)
         return rows
 
-    def times(self, coefficients: Any) -> NDArray[np.float64]:
+    def times(self, coefficients: Any, run: native.kw_run) -> NDArray[np.float64]:
         with np.errstate(invalid="ignore"):
             products = self._matrix @ coefficients.T
         products = np.asarray(products.toarray() if sparse.issparse(products) else products)
