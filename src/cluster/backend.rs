@@ -44,6 +44,11 @@ pub(crate) trait KmeansBackend: Send {
         found: Nearest<'_>,
         tracked: Tracked<'_>,
     ) -> Result<()>;
+
+    /// The same among the `means` of the last update step, which the back end may still have.
+    fn find_neighbours(&mut self, means: Points<'_>, found: Nearest<'_>, tracked: Tracked<'_>) -> Result<()> {
+        self.find_nearest(Rows::of(means), means, found, tracked)
+    }
 }
 
 impl Placeable for dyn KmeansBackend {

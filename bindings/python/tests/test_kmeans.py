@@ -151,7 +151,7 @@ def test_a_large_sparse_matrix_is_never_dense_in_memory(monkeypatch):
 
 @pytest.mark.parametrize(("dtype", "result_dtype"), [(np.float32, np.float32), (np.float16, np.float64)])
 def test_float32_and_float16_are_not_copied(dtype, result_dtype):
-    X = np.random.default_rng(0).normal(size=(2000, 256)).astype(dtype)
+    X = np.random.default_rng(0).normal(size=(20_000, 256)).astype(dtype)
     tracemalloc.start()
     model = KMeans(2, n_init=1, random_state=0).fit(X)
     distances = model.transform(X)

@@ -44,6 +44,7 @@ pub(crate) struct CudaKmeans {
     cut: Cut,
     /// Whether the latest part is all of the selection.
     part_holds_selection: bool,
+    means_as_rows: DeviceRows,
     state: State,
 }
 
@@ -98,6 +99,7 @@ impl CudaKmeans {
             parts: Parts::default(),
             cut: Cut::default(),
             part_holds_selection: false,
+            means_as_rows: DeviceRows::default(),
             state,
         }
     }
@@ -226,6 +228,20 @@ impl KmeansBackend for CudaKmeans {
             let len = part.vectors().len;
             state.search(part, Selection::of(DevicePointer::NULL, len), Some(found.slice(first, len)), tracked)
         })
+    }
+
+    fn find_neighbours(&mut self, means: Points<'_>, found: Nearest<'_>, tracked: Tracked<'_>) -> Result<()> {
+        // Rows that come in parts have taken the spare memory.
+        if !self.is_resident {
+            return self.find_nearest(Rows::of(means), means, found, tracked);
+        }
+        let state = &mut self.state;
+        assert!(state.has_means && state.means.len() == means.values.len());
+        std::mem::swap(&mut state.centres, &mut state.means);
+        state.has_means = false;
+        self.means_as_rows.point_at(state.centres());
+        self.means_as_rows.pack_for(&state.gpu, found.wanted)?;
+        state.search(&self.means_as_rows, Selection::of(DevicePointer::NULL, means.len()), Some(found), tracked)
     }
 }
 

@@ -31,7 +31,7 @@ pub(super) fn operand_stride(dim: usize) -> usize {
 }
 
 /// Vectors in `f32`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct DeviceVectors {
     pub values: DevicePointer<f32>,
     pub len: usize,
@@ -75,11 +75,9 @@ impl PackedVectors {
 
 #[derive(Default)]
 pub(super) struct DeviceRows {
-    /// The rows, unless they are a caller's that need no conversion.
+    vectors: DeviceVectors,
+    /// Holds them, unless they were on the card already and need no conversion.
     copy: Scratch<f32>,
-    values: DevicePointer<f32>,
-    len: usize,
-    dim: usize,
     origin: Scratch<f32>,
     packed: PackedVectors,
     is_packed: bool,
@@ -107,21 +105,20 @@ impl DeviceRows {
     ///
     /// It keeps pointing at rows that are [in place](Self::in_place), so those must outlast the work on them.
     pub fn upload(&mut self, gpu: &Gpu, rows: Rows<'_>, workers: Polled) -> Result<f32> {
-        self.len = rows.len();
-        self.dim = rows.dim();
-        self.is_packed = false;
+        let rows_at = |values| DeviceVectors { values, len: rows.len(), dim: rows.dim() };
         if let Some(values) = Self::in_place(gpu, rows)? {
-            self.values = values;
+            self.point_at(rows_at(values));
             return rows.check(workers);
         }
 
         let len = rows.len() * rows.dim();
+        self.is_packed = false;
         let copy = self.copy.resize(gpu, len)?;
-        self.values = copy.pointer();
+        self.vectors = rows_at(copy.pointer());
         if let Some(card) = rows.card() {
             gpu.synchronize()?;
             // SAFETY: the copy has just been sized, it is on the rows' card, and the work on it has ended.
-            return unsafe { card.convert(rows, self.values) };
+            return unsafe { card.convert(rows, copy.pointer()) };
         }
 
         let bound = MagnitudeBound::default();
@@ -133,16 +130,22 @@ impl DeviceRows {
         Ok(bound.get())
     }
 
+    /// Takes checked `vectors` where they are. They must outlast the work on them.
+    pub fn point_at(&mut self, vectors: DeviceVectors) {
+        self.vectors = vectors;
+        self.is_packed = false;
+    }
+
     /// Queues the packing of the rows, if a search for the `wanted` nearest centres uses the screen.
     pub fn pack_for(&mut self, gpu: &Gpu, wanted: usize) -> Result<()> {
-        if !is_screened(self.dim, wanted) {
+        let vectors = self.vectors;
+        if !is_screened(vectors.dim, wanted) {
             return Ok(());
         }
-        let vectors = self.vectors();
-        let origin = self.origin.resize(gpu, self.dim)?.pointer();
+        let origin = self.origin.resize(gpu, vectors.dim)?.pointer();
         let arguments =
-            FindOriginArguments { points: vectors.values, rows: vectors.len as u32, dim: self.dim as u32, origin };
-        let shape = Launch::covering(self.dim * WARP_SIZE, PACK_THREADS as usize);
+            FindOriginArguments { points: vectors.values, rows: vectors.len as u32, dim: vectors.dim as u32, origin };
+        let shape = Launch::covering(vectors.dim * WARP_SIZE, PACK_THREADS as usize);
         // SAFETY: there is at least one row, and the origin has their dimension.
         unsafe { FIND_ORIGIN.launch(gpu, shape, &arguments) }?;
 
@@ -152,7 +155,7 @@ impl DeviceRows {
     }
 
     pub fn vectors(&self) -> DeviceVectors {
-        DeviceVectors { values: self.values, len: self.len, dim: self.dim }
+        self.vectors
     }
 
     pub fn operands(&self) -> Option<RowOperands> {

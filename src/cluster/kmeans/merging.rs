@@ -9,7 +9,6 @@ use crate::{
         cell::squared_distance,
         points::Points,
         progress::Tracked,
-        rows::Rows,
     },
     runtime::memory,
 };
@@ -27,7 +26,8 @@ struct Edge {
     time: u32,
 }
 
-/// The means of at most `k` clusters, made by merging those at `means` with these `weights`.
+/// The means of at most `k` clusters, made by merging those of the back end's last update step, which have these
+/// `means` and `weights`.
 pub(super) fn merge_down(
     backend: &mut dyn KmeansBackend,
     means: Vec<f32>,
@@ -42,7 +42,7 @@ pub(super) fn merge_down(
     let mut labels = memory::zeroed(count * wanted)?;
     let mut distances = memory::zeroed(count * wanted)?;
     let found = Nearest { wanted, labels: &mut labels, distances: &mut distances };
-    backend.find_nearest(Rows::of(means), means, found, tracked)?;
+    backend.find_neighbours(means, found, tracked)?;
 
     let pairs = labels.iter().zip(&distances).enumerate();
     let edges =

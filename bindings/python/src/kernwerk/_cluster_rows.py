@@ -23,6 +23,8 @@ MIN_OFFSET_PER_RANGE = 16
 ORIGIN_SAMPLE_ROWS = 128
 # The engine takes dense rows. A sparse matrix is filled in this much at a time.
 MAX_BLOCK_BYTES = 256 << 20
+HOST_BLOCK_VALUES = 1 << 17
+MIN_HOST_BLOCK_ROWS = 512
 
 
 class ClusterRows:
@@ -56,9 +58,11 @@ class ClusterRows:
         rows = self.matrix[indices]
         return np.asarray(rows.toarray() if sparse.issparse(rows) else rows)
 
-    def on_host(self) -> Any:
-        """All rows, as an array or a sparse matrix."""
-        return self.matrix
+    def blocks_on_host(self, origin: Origin) -> Iterator[tuple[slice, Any]]:
+        """The rows less `origin`, in parts that are small enough to convert, each with its place."""
+        count, dim = self.shape
+        for block in gen_batches(count, max(MIN_HOST_BLOCK_ROWS, HOST_BLOCK_VALUES // dim)):
+            yield block, from_tensor(self.matrix[block]) if origin is None else self.take(block) - origin
 
     def find_origin(self) -> Origin:
         """One that keeps the last digits of float64 columns such as timestamps, in which alone their values differ."""
@@ -106,16 +110,13 @@ class _DeviceClusterRows(ClusterRows):
     def take(self, indices: Any) -> NDArray[Any]:
         return np.asarray(from_tensor(self.matrix[indices]))
 
-    def on_host(self) -> Any:
-        return from_tensor(self.matrix)
-
     def find_origin(self) -> Origin:
         return None
 
     def whole(self, origin: Origin) -> native.kw_cluster_rows:
         # Only earlier rows in float64 can have set one.
         if origin is not None:
-            return ClusterRows(self.on_host()).whole(origin)
+            return ClusterRows(from_tensor(self.matrix)).whole(origin)
         rows = native.kw_cluster_rows(rows=self.shape[0], dim=self.shape[1], on_device=True)
         if self._borrowed.dtype == np.float16:
             rows.values_f16 = self._borrowed.pointer(ctypes.c_uint16)

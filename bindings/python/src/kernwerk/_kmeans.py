@@ -181,13 +181,15 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
 
     def transform(self, X: Any) -> NDArray[Any]:
         """The distance from each row to each centre."""
-        # The engine is built to avoid most of these distances, and all of them are one product for BLAS.
-        rows = self._new_rows(X).on_host()
-        centres = self.cluster_centers_
-        if self._origin is not None:
-            rows, centres = np.asarray(rows - self._origin[np.newaxis]), centres - self._origin
+        rows = self._new_rows(X)
+        origin = self._origin
+        centres = self.cluster_centers_ if origin is None else self.cluster_centers_ - origin
+        # The engine is built to avoid most of these distances. For BLAS, all of them are one product.
         measure = euclidean_distances if self._fitted_metric == "euclidean" else cosine_distances
-        return np.asarray(measure(rows, centres))
+        result = np.empty((rows.shape[0], len(centres)), np.result_type(rows.result_dtype, centres.dtype))
+        for block, values in rows.blocks_on_host(origin):
+            result[block] = measure(values, centres)
+        return result
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> NDArray[np.int32]:
         """Fits, and gives `labels_`."""
