@@ -61,9 +61,12 @@ INTEROP := $(sort $(basename $(notdir $(wildcard tests/interop/*.sh))))
 INTEROP_ENVIRONMENT = KERNWERK_RELEASE=$(RELEASE) KERNWERK_TOOLS=$(TOOLS) KERNWERK_VERSION=$(VERSION) MVN="$(MVN)"
 # These run Cargo or Maven on the files that the others read.
 INTEROP_ALONE := simd spark
+# These take longest. If they started last, a core would be idle for minutes.
+INTEROP_FIRST := memory packages arm windows
+INTEROP_SIDE_BY_SIDE := $(INTEROP_FIRST) $(filter-out $(INTEROP_ALONE) $(INTEROP_FIRST),$(INTEROP))
 
 test-interop: test-slow $(INTEROP_ALONE:%=interop-%) $(INTEROP:%=prepare-%)
-	$(INTEROP_ENVIRONMENT) bash scripts/side_by_side.sh $(patsubst %,tests/interop/%.sh,$(filter-out $(INTEROP_ALONE),$(INTEROP)))
+	$(INTEROP_ENVIRONMENT) bash scripts/side_by_side.sh $(INTEROP_SIDE_BY_SIDE:%=tests/interop/%.sh)
 
 .PHONY: test-slow
 test-slow: build

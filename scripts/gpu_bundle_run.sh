@@ -52,7 +52,7 @@ for part in "$@"; do
         ;;
     sanitize)
         for tool in memcheck racecheck initcheck synccheck; do
-            step $tool compute-sanitizer --tool $tool --error-exitcode 1 "$here/cpp/tests" --gtest_filter='EveryKernelRuns.*/cuda'
+            step $tool compute-sanitizer --tool $tool --error-exitcode 1 "$here/cpp/tests" --gtest_filter='EveryKernelRuns.*/cuda:DeviceMemory.*/cuda'
         done
         ;;
     bench)

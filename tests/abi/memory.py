@@ -33,6 +33,9 @@ FEW = {
     "kw_nqueens_list": {"n": 8},
 }
 PATTERN_LENGTH = 4999
+# These calls compare every row with every centre or training row, so equally many of both would take minutes.
+MAX_CENTRES = 20_000
+MAX_TEST_ROWS = 100_000
 
 
 def shape(exports, rows, dim, classes=2, **numbers):
@@ -90,6 +93,8 @@ class LargeCall(Call):
         self.rows, self.dim = self.numbers["rows"], self.numbers["dim"]
         if name.startswith("kw_svm_evaluator_predict") and not self.numbers["probability"]:
             given["probabilities"] = None
+        if name == "kw_lac_predict":
+            given["rows"] = min(self.rows, MAX_TEST_ROWS)
         super().__init__(library, name, **FEW.get(name, {}) | given)
 
     def array(self, slot):
@@ -117,6 +122,10 @@ class LargeCall(Call):
         # Without starting centres, a fit takes all its steps.
         if slot.name == "start":
             return None
+        if (self.name, slot.name) == ("kw_cluster_nearest", "centres"):
+            address = super().struct(slot)
+            self.kept[address][0].rows = min(self.rows, MAX_CENTRES)
+            return address
         if slot.name != "p":
             return super().struct(slot)
         first = self.keep(c.create_string_buffer(self.coordinates()))

@@ -8,7 +8,8 @@ peer=$KERNWERK_TOOLS/libsvm
 
 source tests/interop/python.bash
 python=$(peer_python libsvm libsvm-official==3.37.0)
-"$python" tests/interop/libsvm/compare.py "$ours" "$KERNWERK_RELEASE/kernwerk"
+# On such small problems, the threads of LIBSVM only spin.
+OMP_NUM_THREADS=1 "$python" tests/interop/libsvm/compare.py "$ours" "$KERNWERK_RELEASE/kernwerk"
 
 source tests/interop/debian.bash
 debian=$peer/debian-with-wrapper

@@ -9,7 +9,9 @@ import random
 import sys
 from pathlib import Path
 
+import numpy as np
 from libsvm import svm, svmutil
+from scipy.spatial.distance import cdist
 
 CASES = 300
 LARGE_COSTS = [2**7, 2**11, 2**15]
@@ -34,10 +36,9 @@ def problem(seed):
         rows.append({at: value * scale for at, value in row.items()})
         labels.append(names[kind] if task < 2 else 1 if task == 2 else 3 * rows[-1][1] + draw.gauss(0, 0.3))
     if kernel == 4:
-        rows = [
-            {0: at + 1, **{to + 1: inverse_quadric(x, z) for to, z in enumerate(rows[:count])}}
-            for at, x in enumerate(rows)
-        ]
+        dense = np.array([[row.get(at + 1, 0) for at in range(columns)] for row in rows])
+        inverse_quadric = 1 / (1 + cdist(dense, dense[:count], "sqeuclidean"))
+        rows = [dict(enumerate([at + 1, *values])) for at, values in enumerate(inverse_quadric.tolist())]
     # A small gamma keeps the sigmoid kernel convex, so that there is one optimum to agree on.
     gamma, coef0 = (0.02, -0.3) if kernel == 3 else (draw.uniform(0.2, 2), draw.uniform(0, 1))
     options = f"-q -e 1e-6 -s {task} -t {kernel} -g {gamma} -r {coef0} -d {draw.randint(1, 3)} -h {draw.randint(0, 1)}"
@@ -50,10 +51,6 @@ def problem(seed):
     if task != 2 and draw.random() < 0.4:
         options += " -b 1"
     return rows[:count], labels[:count], rows[count:], options
-
-
-def inverse_quadric(x, z):
-    return 1 / (1 + sum((x.get(at, 0) - z.get(at, 0)) ** 2 for at in x.keys() | z.keys()))
 
 
 def decisions(model, rows):
