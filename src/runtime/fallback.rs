@@ -83,6 +83,10 @@ impl<B: Placeable + ?Sized> Placed<B> {
         Ok(Self { backend, target })
     }
 
+    pub(crate) fn device(&self) -> Device {
+        self.target.placement.device()
+    }
+
     pub(crate) fn is_gpu(&self) -> bool {
         self.target.gpu.is_some()
     }

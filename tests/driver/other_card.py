@@ -18,6 +18,7 @@ ARRAYS = {
 ROWS = {
     "kw_cluster_fit": ("points", "values"),
     "kw_cluster_nearest": ("points", "values"),
+    "kw_cluster_push_rows": ("points", "values"),
     "kw_svm_train": ("rows", "values_f32"),
     "kw_svm_kernel_init": ("rows", "values_f32"),
 }

@@ -108,7 +108,7 @@ def test_cosine_goes_by_angles(device):
     assert_allclose(model.transform([[3, 4]]), [[0.4, 0.2]], rtol=1e-6)
 
 
-def test_transform_takes_more_centres_than_one_call_gives(device):
+def test_transform_takes_many_centres(device):
     model = KMeans(300, init=BLOBS[:300], max_iter=1, device=device).fit(BLOBS)
     assert_allclose(model.transform(BLOBS), cdist(BLOBS, model.cluster_centers_), atol=1e-5)
 
@@ -120,6 +120,31 @@ def test_timestamps_keep_their_differences(method, container):
     model = getattr(KMeans(2), method)(X)
     assert sorted(model.cluster_centers_.tolist()) == [[1.7e12, 1], [1.7e12 + 9, 2]]
     assert model.score(X) == -10
+
+
+def test_a_far_column_is_centred_only_where_no_other_values_suffer():
+    mostly_far = np.repeat([1e7, 0.1, 0.2, 0.3], [2760, 80, 80, 80])
+    assert_allclose(np.sort(KMeans(4).fit(mostly_far[:, None]).cluster_centers_.ravel()), [0.1, 0.2, 0.3, 1e7], 1e-6)
+    some_missing = np.repeat([1.7e12, 1.7e12 + 9, 0], [500, 500, 10])
+    assert len(set(KMeans(3).fit_predict(some_missing[:, None])[[0, 500, 1000]])) == 3
+
+
+def test_a_failed_fit_leaves_no_model():
+    model = KMeans(4).fit(BLOBS)
+    with pytest.raises(ValueError, match="n_samples=2"):
+        model.fit(BLOBS[:2, :1])
+    with pytest.raises(NotFittedError):
+        model.predict(BLOBS)
+
+
+def test_the_iteration_limit_warns():
+    with pytest.warns(ConvergenceWarning, match="max_iter=1"):
+        KMeans(10, init=BLOBS[:10], max_iter=1).fit(BLOBS)
+
+
+def test_score_refuses_negative_weights():
+    with pytest.raises(ValueError, match="negative"):
+        KMeans(2).fit(POINTS).score(POINTS, sample_weight=[1, 1, 1, -1])
 
 
 @pytest.mark.parametrize(

@@ -225,3 +225,10 @@ def test_stopping_early_warns(kind, device):
     with pytest.warns(ConvergenceWarning, match="iteration limit"):
         model = kind(max_iter=1, tol=TOLERANCE, device=device).fit(*training_data(kind()))
     assert kind is kernwerk.LinearSVC or model.fit_status_ == 1
+
+
+@pytest.mark.parametrize("name", ["SVC", "NuSVC"])
+def test_a_class_without_weight_gets_no_made_up_probability(name):
+    X, y = np.arange(30.0).reshape(-1, 1), np.repeat([0, 1, 2], 10)
+    with pytest.raises(ValueError, match="class 2 has no weight|infeasible"):
+        getattr(kernwerk, name)(probability=True).fit(X, y, sample_weight=(y < 2) * 1.0)

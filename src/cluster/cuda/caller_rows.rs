@@ -51,7 +51,7 @@ struct Workspace {
 
 impl fmt::Debug for CallerRows {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "rows on cuda:{}", self.gpu.info().index)
+        write!(f, "rows on cuda:{}", self.gpu_index())
     }
 }
 
@@ -67,6 +67,10 @@ impl CallerRows {
             converted: Scratch::with_headroom(),
         };
         Ok(Self { values, gpu: Gpu::open(Some(card), None, Workers::ONE)?, workspace: Mutex::new(workspace) })
+    }
+
+    pub fn gpu_index(&self) -> u32 {
+        self.gpu.info().index
     }
 
     /// The number of values.

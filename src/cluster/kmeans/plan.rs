@@ -94,6 +94,12 @@ impl<'a> Plan<'a> {
         Self { runs: 1, max_iterations, polishing_cycles: usize::from(is_small), ..self }
     }
 
+    /// The factor by which a round of seeding may multiply the centres. Its rows cannot see each other, so some fall
+    /// close together. Breathing on each of the samples mends that.
+    pub(super) fn seeding_growth(&self) -> usize {
+        if self.sample_sizes.is_empty() { 2 } else { 4 }
+    }
+
     /// The depth of breathing in each run. Runs of one depth tend to end in the same optimum.
     pub(super) fn depth_of(&self, run: usize) -> usize {
         const DEPTHS: usize = 4;

@@ -27,8 +27,8 @@ impl Solver<'_> {
                 return self.with_means(partition);
             }
 
-            // Rows of one round cannot see each other, so a round at most doubles the centres.
-            let count = (self.plan.k - used.len()).min(used.len().max(empty.len()));
+            let max_count = (self.plan.seeding_growth() - 1) * used.len();
+            let count = (self.plan.k - used.len()).min(max_count.max(empty.len()));
             let cost_of = |row: usize| data.weight(row) * f64::from(partition.distances[row]);
             let drawn = self.draw(count, partition.cost, cost_of)?;
 

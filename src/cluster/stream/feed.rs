@@ -59,6 +59,9 @@ impl<S: Sink> Feed<S> {
             check_weights(weights, batch.len())?;
         }
         let batch = Dataset { rows: batch.rows.after(self.rows()), ..batch };
+        if let Some(rows) = batch.rows.card() {
+            pipeline.expect_rows_on(rows.gpu_index())?;
+        }
         pipeline.record_placement();
 
         let pending_before = self.pending.len();

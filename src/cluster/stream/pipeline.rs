@@ -2,7 +2,7 @@
 
 use super::block::Block;
 use crate::{
-    Result, Run,
+    Device, Result, Run,
     cluster::{
         backend::{KmeansBackend, SummaryBackend},
         overlap::overlap,
@@ -11,6 +11,7 @@ use crate::{
         reuse::RunSettings,
         rows::{Dataset, Rows},
     },
+    error::error,
     runtime::{BackendState, Placed, Polled, Workers},
 };
 
@@ -119,9 +120,7 @@ impl Pipeline {
         caller: &Run<'_>,
         mut work: impl FnMut(&mut Backend, Block<'_>, Tracked<'_>) -> Result<()>,
     ) -> Result<()> {
-        // A GPU that holds the rows has been started already.
-        let is_on_card = blocks.iter().any(|block| block.rows.card().is_some());
-        self.move_to_gpu_if_it_pays(if is_on_card { f64::INFINITY } else { planned_work })?;
+        self.move_to_gpu_if_it_pays(planned_work)?;
         let report = |done| caller.report(done);
         let outcome = track(self.workers, planned_work, report, |tracked| {
             let mut upload = Upload::Pending;
@@ -137,7 +136,7 @@ impl Pipeline {
         });
 
         // The caller may free its rows once this returns.
-        if outcome.is_err() && is_on_card {
+        if outcome.is_err() && blocks.iter().any(|block| block.rows.card().is_some()) {
             self.spare.iter().chain([&self.current]).for_each(|slot| slot.placed.settle());
         }
         outcome
@@ -177,6 +176,20 @@ impl Pipeline {
         // There is room for one block only, or the CPU has taken over, or the rows have a fault that will show again.
         self.spare = None;
         Ok(Upload::Pending)
+    }
+
+    /// Prepares for rows on GPU `card`. That has been started already, so a choice that is still open falls on it.
+    pub fn expect_rows_on(&mut self, card: u32) -> Result<()> {
+        if matches!(self.device_choice, DeviceChoice::Deferred { .. }) {
+            self.current = Slot::new(Placed::new(&self.settings.run().with_rows_on(card)?, true)?);
+            self.device_choice = DeviceChoice::Made;
+        }
+        match self.current.placed.device() {
+            Device::Cuda(own) if own != card => {
+                Err(error!(InvalidArgument, "the rows are on cuda:{card}, but the job is on cuda:{own}"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn move_to_gpu_if_it_pays(&mut self, more_work: f64) -> Result<()> {

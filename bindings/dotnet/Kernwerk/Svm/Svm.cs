@@ -58,20 +58,9 @@ public static unsafe class Svm
         kw_svm_params nativeParams = Argument.NotNull(parameters, nameof(parameters)).ToNative(pins);
         using var call = new NativeRun(run);
 
-        Argument.NotNull(grid, nameof(grid));
+        kw_svm_grid nativeGrid = Argument.NotNull(grid, nameof(grid)).ToNative(pins);
         double[] cs = [.. grid.Cs.DefaultIfEmpty(parameters.C)];
         double[] gammas = [.. grid.Gammas.DefaultIfEmpty(parameters.Kernel.Gamma)];
-        var nativeGrid = new kw_svm_grid
-        {
-            size = (nuint)sizeof(kw_svm_grid),
-            c_count = (nuint)cs.Length,
-            cs = pins.Hold(cs),
-            // With no values the library chooses, since a gamma of 0 stands for its default.
-            gamma_count = grid.Gammas.Count == 0 ? 0 : (nuint)gammas.Length,
-            gammas = pins.Hold(gammas),
-            folds = Argument.Unsigned(grid.Folds, nameof(grid.Folds)),
-            title = pins.Hold(CString.Encode(grid.Title, nameof(grid.Title))),
-        };
 
         var scores = new double[checked(cs.Length * gammas.Length)];
         nuint best;

@@ -21,6 +21,18 @@ public sealed class SvmGrid
     /// <summary>The heading of the heat map.</summary>
     public string Title { get; set; } = "Grid search";
 
+    internal unsafe kw_svm_grid ToNative(Pins pins) =>
+        new()
+        {
+            size = (nuint)sizeof(kw_svm_grid),
+            c_count = (nuint)Cs.Count,
+            cs = pins.Hold(Cs.ToArray()),
+            gamma_count = (nuint)Gammas.Count,
+            gammas = pins.Hold(Gammas.ToArray()),
+            folds = Argument.Unsigned(Folds, nameof(Folds)),
+            title = pins.Hold(CString.Encode(Title, nameof(Title))),
+        };
+
     private static double[] PowersOfFour(int firstExponent, int count) =>
         [.. Enumerable.Range(0, count).Select(step => Math.Pow(2, firstExponent + 2 * step))];
 }

@@ -80,17 +80,7 @@ public sealed unsafe class SvmPipeline
         using var pins = new Pins();
         kw_svm_steps steps = ToNative();
         kw_svm_params nativeParams = Argument.NotNull(parameters, nameof(parameters)).ToNative(pins);
-        double[] cs = [.. Argument.NotNull(grid, nameof(grid)).Cs];
-        double[] gammas = [.. grid.Gammas];
-        var nativeGrid = new kw_svm_grid
-        {
-            size = (nuint)sizeof(kw_svm_grid),
-            c_count = (nuint)cs.Length,
-            cs = pins.Hold(cs),
-            gamma_count = (nuint)gammas.Length,
-            gammas = pins.Hold(gammas),
-            folds = Argument.Unsigned(grid.Folds, nameof(grid.Folds)),
-        };
+        kw_svm_grid nativeGrid = Argument.NotNull(grid, nameof(grid)).ToNative(pins);
         using var call = new NativeRun(run);
 
         double c;

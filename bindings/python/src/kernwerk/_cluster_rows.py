@@ -75,6 +75,10 @@ class ClusterRows:
         with np.errstate(invalid="ignore", over="ignore"):
             spread = sample[-1 - tenth] - sample[tenth]
             is_far = np.abs(median) > MIN_OFFSET_PER_RANGE * spread
+        for column in np.flatnonzero(is_far):
+            # Values that lie nearer to 0 would lose their digits, unless they are one mark for what is missing.
+            values = self.take((slice(None), [column]))
+            is_far[column] = len(np.unique(values[values / median[column] < 0.5])) <= 1
         return np.where(is_far, median, 0.0) if is_far.any() else None
 
     def whole(self, origin: Origin) -> native.kw_cluster_rows:

@@ -25,6 +25,7 @@ from ._run import Run
 from ._weights import row_weights
 
 METRICS = {"euclidean": native.KW_CLUSTER_EUCLIDEAN, "cosine": native.KW_CLUSTER_COSINE}
+RESULTS = ("cluster_centers_", "inertia_", "labels_", "n_iter_")
 DEFAULT_MAX_ITER = 300
 DEFAULT_TOL = 1e-4
 # What n_init="auto" means for init="random" or a function.
@@ -112,6 +113,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "KMeans":
         """Finds the centres of X, and forgets any earlier rows."""
         self._check_parameters()
+        # A fit that fails or is interrupted must not leave the last centres with the new features.
+        self._forget("_n_centres", *RESULTS)
+
         rows = ClusterRows.from_input(self, X, reset=True)
         if rows.shape[0] < self.n_clusters:
             raise ValueError(f"n_samples={rows.shape[0]} should be >= n_clusters={self.n_clusters}")
@@ -131,6 +135,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         self.inertia_ = best.cost
         # The library does not count a pass that only finds the centres converged.
         self.n_iter_ = max(best.iterations, 1)
+        if best.iterations >= self.max_iter:
+            message = f"k-means stopped at max_iter={self.max_iter}, so it may not have converged"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "KMeans":
@@ -151,8 +158,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         elif self._stream is None:
             self._inertia_before_stream = self.inertia_
         self._stream = stream
-        for outdated in ["cluster_centers_", "inertia_", "labels_", "n_iter_"]:
-            self.__dict__.pop(outdated, None)
+        self._forget(*RESULTS)
         return self
 
     # `fit` sets these two. A stream's are found when they are first read, since that takes far longer than a batch.
@@ -176,6 +182,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         """Minus the inertia of X."""
         rows = self._new_rows(X)
         weights = row_weights(sample_weight, rows.shape[0])
+        if weights is not None and weights.min() < 0:
+            raise ValueError("sample_weight must not be negative")
         _, distances = self._nearest(rows)
         return -float(distances.sum(dtype=np.float64) if weights is None else weights @ distances)
 
@@ -198,6 +206,10 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
         """Fits, and gives the distance from each row to each centre."""
         return self.fit(X, sample_weight=sample_weight).transform(X)
+
+    def _forget(self, *attributes: str) -> None:
+        for name in attributes:
+            self.__dict__.pop(name, None)
 
     def _check_parameters(self) -> None:
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1, max_val=sys.maxsize)

@@ -124,7 +124,11 @@ class SVC(_KernelClassifier):
 
     def _read_targets(self, y: Any, count: int, weights: NDArray[np.float64] | None) -> Targets:
         positions = self._read_classes(y, count)
-        return class_targets(positions, weights, self.class_weight_, class_sizes(positions, weights))
+        targets = class_targets(positions, weights, self.class_weight_, class_sizes(positions, weights))
+        if self.probability and not targets.class_weights.all():
+            weightless = self.classes_[targets.class_weights.argmin()]
+            raise ValueError(f"the class {weightless} has no weight, and so no probability; leave its rows out")
+        return targets
 
 
 class NuSVC(_KernelClassifier):
