@@ -163,3 +163,14 @@ def test_verbose_names_the_device(device, capsys):
     assert capsys.readouterr().out == ""
     kernwerk.SVC(verbose=True, device=device).fit(X, Y)
     assert capsys.readouterr().out.startswith(f"[Kernwerk] {device}")
+
+
+@pytest.mark.parametrize(
+    "classes", [np.int8([-128, 5, 127]), np.uint64([1, 2, 2**63]), np.array([-(2**62), 0, 2**62]), [False, True]]
+)
+def test_classes_keep_their_values_and_type(classes):
+    y = np.repeat(classes, 100)
+    X = np.repeat(np.eye(len(classes)), 100, axis=0)
+    model = kernwerk.SVC().fit(X, y)
+    assert_array_equal(model.classes_, np.asarray(classes), strict=True)
+    assert_array_equal(model.predict(X), y, strict=True)

@@ -34,12 +34,22 @@ def read_numbers(y: Any, count: int) -> NDArray[np.float64]:
 
 def read_classes(y: Any, count: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """The classes in their order, and the position among them of each row's."""
-    column = _read_column(y, count)
-    classes = np.unique(column)
+    classes, positions = _number_classes(_read_column(y, count))
     # Checking all rows would sort them again. With two of each class, the check has the same outcome.
     check_classification_targets(np.resize(classes, min(count, 2 * len(classes))))
     if len(classes) < 2:
         raise ValueError("y has only one class, but training needs at least 2")
+    return classes, positions
+
+
+def _number_classes(column: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    # Counting close integers takes a tenth of the time of searching, which would show beside a linear fit on a GPU.
+    if np.can_cast(column.dtype, np.intp) and int(column.max()) - int(column.min()) < len(column):
+        lowest = int(column.min())
+        offsets = np.subtract(column, lowest, dtype=np.intp)
+        occurs = np.bincount(offsets) > 0
+        return (lowest + np.flatnonzero(occurs)).astype(column.dtype), (np.cumsum(occurs) - 1).take(offsets)
+    classes = np.unique(column)
     return classes, np.searchsorted(classes, column)
 
 
