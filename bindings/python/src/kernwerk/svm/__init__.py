@@ -8,5 +8,6 @@ from ._classifiers import SVC, NuSVC
 from ._linear import LinearSVC
 from ._one_class import OneClassSVM
 from ._regressors import SVR, NuSVR
+from ._saved import SavedSVM
 
-__all__ = ["SVC", "SVR", "LinearSVC", "NuSVC", "NuSVR", "OneClassSVM"]
+__all__ = ["SVC", "SVR", "LinearSVC", "NuSVC", "NuSVR", "OneClassSVM", "SavedSVM"]

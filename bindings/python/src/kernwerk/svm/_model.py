@@ -67,9 +67,28 @@ class Model:
         check(native.kw_svm_model_to_memory(self._handle, run, text, length))
         return take_bytes(text, length)
 
+    def class_names(self) -> list[str]:
+        """The name of each label. Only a classifier for tables has any."""
+        text = ctypes.POINTER(ctypes.c_char)()
+        length = ctypes.c_size_t()
+        check(native.kw_svm_model_class_names(self._handle, text, length))
+        return take_bytes(text, length).decode().split("\0")[:-1]
+
     def labels(self, rows: Rows, run: native.kw_run) -> NDArray[np.float64]:
-        labels = np.empty(rows.shape[0])
-        check(native.kw_svm_evaluator_predict(self._evaluator(run), rows.describe(), run, pointer(labels), None, None))
+        return self._labels(rows.describe(), run)
+
+    def labels_of_table(self, table: native.kw_table, run: native.kw_run) -> tuple[NDArray[np.float64], str]:
+        """With the library's warnings about the table."""
+        data = native.kw_svm_data()
+        check(native.kw_svm_model_encode(self._handle, table, run, data))
+        warnings = native.kw_svm_last_warnings().decode()
+        rows = native.kw_svm_rows()
+        check(native.kw_svm_data_rows(data, rows))
+        return self._labels(rows, run), warnings
+
+    def _labels(self, rows: native.kw_svm_rows, run: native.kw_run) -> NDArray[np.float64]:
+        labels = np.empty(rows.count)
+        check(native.kw_svm_evaluator_predict(self._evaluator(run), rows, run, pointer(labels), None, None))
         return labels
 
     def decisions(self, rows: Rows, run: native.kw_run) -> NDArray[np.float64]:
