@@ -11,9 +11,9 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 include make/tools.mk make/generated.mk make/cpp.mk make/java.mk make/dotnet.mk
 include make/package.mk make/windows.mk make/arm.mk make/releases.mk
-include make/libsvm.mk make/kmlib.mk make/turtlekit.mk make/python.mk
+include make/libsvm.mk make/kmlib.mk make/turtlekit.mk make/python.mk make/docs.mk
 
-.PHONY: build demo test test-rust test-abi format lint test-interop bench gpu-bundle clean
+.PHONY: build demo test test-parts test-links test-rust test-abi format lint test-interop bench gpu-bundle clean
 
 build:
 	cargo build --release --locked
@@ -24,7 +24,15 @@ demo: build/cpp/demo build-java-demo build-dotnet-demo
 	@echo; echo "Java"; $(JAVA) -Dkernwerk.library=$(LIBRARY) -cp $(JAVA_CLASSES):build/java/demo Demo
 	@echo; echo "C#"; $(DOTNET) build/dotnet/demo/Demo.dll
 
-test: lint check-generated test-rust test-abi test-cpp test-java test-dotnet
+test:
+	@mkdir -p build
+	@$(MAKE) --no-print-directory test-parts 2>&1 | tee build/test.log
+	@$(PYTHON) scripts/count_tests.py build/test.log
+
+test-parts: lint check-generated test-links test-rust test-abi test-cpp test-java test-dotnet
+
+test-links:
+	$(PYTHON) tests/docs/links.py
 
 test-rust:
 	cargo test --release --locked
@@ -77,6 +85,7 @@ interop-%: prepare-%
 
 prepare-%: build $(PYTHON_TOOLS) ;
 
+prepare-docs: build-java-demo $(DOTNET_TOOLS) $(BINDING_TOOLS)
 prepare-harnesses: package-native
 prepare-packages: package
 prepare-packages-arm: package build/cpp/demo

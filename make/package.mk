@@ -13,6 +13,12 @@ SYSROOT := $(TOOLS)/packaging/x86_64-conda-linux-gnu/sysroot
 FATBINS := $(patsubst kernels/ptx/%.ptx,build/machine-code/%.fatbin,$(wildcard kernels/ptx/*.ptx))
 FILL_IN := sed -e 's/@VERSION@/$(VERSION)/g' -e 's/@SONAME@/$(SONAME)/g'
 
+LICENCES := build/LICENSE-THIRD-PARTY
+
+$(LICENCES): Cargo.lock scripts/third_party_licences.py
+	@mkdir -p $(@D)
+	$(PYTHON) scripts/third_party_licences.py > $@
+
 package: package-tarball package-arm-tarball package-windows-zip package-java package-dotnet package-crate
 	@cd $(PACKAGES) && find . -type f ! -name '*.sha1' | sort | xargs du -h
 
@@ -44,7 +50,7 @@ package-all-native: package-native arm-native windows-native
 # $(call install_portable_files,PREFIX) installs what is the same on every platform.
 define install_portable_files
 	for header in $$(find include -type f); do install -D -m 644 $$header "$(1)/$$header"; done
-	install -D -m 644 -t "$(1)/share/doc/kernwerk" README.md LICENSE-MIT LICENSE-APACHE
+	install -D -m 644 -t "$(1)/share/doc/kernwerk" README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE $(LICENCES)
 	install -D -m 644 -t "$(1)/share/doc/kernwerk/docs" docs/*
 	install -d "$(1)/lib/pkgconfig" "$(1)/lib/cmake/kernwerk"
 	for name in kernwerk kernwerk-harness; do \
@@ -64,6 +70,8 @@ define install_for_linux
 	$(call install_libsvm,$(1),$(2)/lib/kernwerk/libsvm)
 	$(call install_portable_files,$(2))
 endef
+
+install package-tarball package-arm-tarball package-windows-zip package-all-native: $(LICENCES)
 
 install: package-native
 	$(call install_for_linux,$(PACKAGED)/out,$(DESTDIR)$(PREFIX))
@@ -113,13 +121,14 @@ package-java: package-all-native $(JAVA_TOOLS)
 	install -D -t $(JAR_LIBRARIES)/io/kernwerk/linux-x86_64 $(PACKAGED)/out/libkernwerk.so
 	install -D -t $(JAR_LIBRARIES)/io/kernwerk/linux-aarch64 $(ARM_OUT)/libkernwerk.so
 	install -D -t $(JAR_LIBRARIES)/io/kernwerk/windows-x86_64 $(WINDOWS_OUT)/libkernwerk.dll
+	install -D -m 644 -t $(JAR_LIBRARIES)/io/kernwerk LICENSE-MIT LICENSE-APACHE $(LICENCES)
 	$(JAVA_HOME)/bin/jar --update --file $(PACKAGES)/maven/io/kernwerk/kernwerk/$(VERSION)/kernwerk-$(VERSION).jar \
 		-C $(JAR_LIBRARIES) io
 	for file in $$(find $(PACKAGES)/maven -type f); do sha1sum $$file | cut -c 1-40 > $$file.sha1; done
 
 package-dotnet: package-all-native $(DOTNET_TOOLS)
 	$(DOTNET) pack bindings/dotnet/Kernwerk --verbosity quiet --disable-build-servers --output $(PACKAGES)/nuget \
-		-p:PackagedLibrary=$(PACKAGED)/out/libkernwerk.so \
+		-p:PackagedLibrary=$(PACKAGED)/out/libkernwerk.so -p:PackagedLicences=$(abspath $(LICENCES)) \
 		-p:PackagedArmLibrary=$(abspath $(ARM_OUT))/libkernwerk.so \
 		-p:PackagedWindowsLibrary=$(WINDOWS_OUT)/libkernwerk.dll
 

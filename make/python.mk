@@ -12,7 +12,7 @@ $(BINDING_TOOLS): bindings/python/requirements.txt
 	touch $@
 
 # pip builds the package as it does from a git URL, and the tests import what it has installed.
-test: test-python
+test-parts: test-python
 test-python: build $(BINDING_TOOLS)
 	rm -rf build/python
 	$(BINDING_VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --target build/python .
@@ -24,7 +24,7 @@ lint-python: $(PYTHON_TOOLS) $(BINDING_TOOLS)
 	$(VENV)/bin/mypy --python-executable $(BINDING_VENV)/bin/python bindings/python/src bindings/python/hatch_build.py
 
 # $(call wheel,BUILD_OUTPUTS,PLATFORM_TAG)
-wheel = KERNWERK_WHEEL_BINARIES=$(1) KERNWERK_WHEEL_PLATFORM=$(2) \
+wheel = KERNWERK_WHEEL_BINARIES=$(1) KERNWERK_WHEEL_PLATFORM=$(2) KERNWERK_WHEEL_LICENCES=$(LICENCES) \
 	$(BINDING_VENV)/bin/hatchling build --target wheel --directory $(PACKAGES)
 
 package: package-python

@@ -14,7 +14,7 @@ turtlekit:
 	done
 	cp LICENSE-MIT LICENSE-APACHE build/turtlekit
 
-test: test-turtlekit
+test-parts: test-turtlekit
 test-turtlekit: $(TURTLEKIT_VERSIONS:%=test-turtlekit-%)
 
 # TurtleKit itself compiles only as Java 8, so the package must too.

@@ -25,6 +25,8 @@ PINS: dict[str, list[str]] = {
     "csharpier": ["csharpier=1.2.1", "dotnet=10.0"],
     # A cross compiler, an old C library to link against, and an emulator.
     "arm": ["gxx_impl_linux-aarch64=14.3.0", "sysroot_linux-aarch64=2.28", "qemu-execve-aarch64=10.2.2"],
+    "doxygen": ["doxygen=1.18.0"],
+    "docfx": ["docfx=2.79.0"],
     # Later builds need a newer C++ library than Debian 12 has.
     "gtest": ["gtest=1.14.0"],
 }

@@ -1,7 +1,8 @@
 """Adds the library and the command to the wheel.
 
 Cargo builds them for this machine, unless KERNWERK_WHEEL_BINARIES names a folder that has them.
-KERNWERK_WHEEL_PLATFORM is then the tag of the platform that they are for.
+KERNWERK_WHEEL_PLATFORM is then the tag of the platform that they are for, and KERNWERK_WHEEL_LICENCES the file of the
+licences of the crates in them.
 """
 
 import os
@@ -18,6 +19,7 @@ class NativeFiles(BuildHookInterface[Any]):
         if "KERNWERK_WHEEL_BINARIES" in os.environ:
             folder = Path(os.environ["KERNWERK_WHEEL_BINARIES"])
             platform = os.environ["KERNWERK_WHEEL_PLATFORM"]
+            build_data["extra_metadata"][os.environ["KERNWERK_WHEEL_LICENCES"]] = "LICENSE-THIRD-PARTY"
         else:
             subprocess.run(["cargo", "build", "--release", "--locked"], cwd=self.root, check=True)
             folder = Path(self.root, os.environ.get("CARGO_TARGET_DIR", "target"), "release")

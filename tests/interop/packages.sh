@@ -13,6 +13,7 @@ echo "== C and C++, from a folder that has moved"
 mv "first place" moved
 tar --extract --file "$packages/kernwerk-$version-linux-x86_64.tar.gz"
 diff --recursive --no-dereference moved "kernwerk-$version-linux-x86_64"
+grep -q "^serde_json" moved/share/doc/kernwerk/LICENSE-THIRD-PARTY
 cmake -S . -B cmake -DCMAKE_PREFIX_PATH="$work/moved" -DWANTED="$version" > /dev/null
 cmake --build cmake > /dev/null
 main_job cmake/main_job
@@ -71,9 +72,11 @@ grep -q 'for linux-riscv64; the packaged jar has it for linux-x86_64, linux-aarc
 holds() { python3 -c 'import sys, zipfile; [zipfile.ZipFile(sys.argv[1]).getinfo(name) for name in sys.argv[2:]]' "$@"; }
 holds "$packages/maven/io/kernwerk/kernwerk/$version/kernwerk-$version-sources.jar" io/kernwerk/Svm.java
 holds "$packages/maven/io/kernwerk/kernwerk/$version/kernwerk-$version-javadoc.jar" io.kernwerk/io/kernwerk/Svm.html
+holds "$packaged_jar" io/kernwerk/LICENSE-{MIT,APACHE,THIRD-PARTY}
 
 echo "== .NET"
 holds "$packages/nuget/Kernwerk.$version.nupkg" lib/{net8.0,netstandard2.0}/Kernwerk.{dll,xml} {build,buildTransitive}/net461/Kernwerk.targets
+holds "$packages/nuget/Kernwerk.$version.nupkg" LICENSE-THIRD-PARTY
 build_dotnet dotnet
 main_job "$DOTNET_ROOT/dotnet" dotnet-out/User.dll
 cmp dotnet-out/runtimes/linux-x64/native/libkernwerk.so $library
@@ -94,6 +97,7 @@ wheel_has() {
     cmp "$2" "$1/kernwerk/${2##*/}"
     cmp "$3" "$1/kernwerk-$version.data/scripts/${3##*/}"
     holds "$(wheel "$1")" kernwerk/{__init__.py,py.typed} "kernwerk-$version.dist-info/licenses/LICENSE-"{MIT,APACHE}
+    holds "$(wheel "$1")" "kernwerk-$version.dist-info/extra_metadata/LICENSE-THIRD-PARTY"
 }
 arm=$checkout/build/kernwerk-$version-linux-aarch64 windows=$checkout/build/kernwerk-$version-windows-x86_64
 wheel_has manylinux_2_28_x86_64 $library moved/bin/kernwerk
