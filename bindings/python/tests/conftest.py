@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 
 import pytest
 from kernwerk import _native
@@ -25,3 +26,11 @@ def device(request):
         request.getfixturevalue("gpu")
     yield request.param
     assert _native.kw_last_device().decode().startswith(request.param)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_raises():
+    """A shell starts background jobs with SIGINT ignored, and Python then installs no handler for it."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
