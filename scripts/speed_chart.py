@@ -1,4 +1,4 @@
-"""speed_chart.py PAGE: draws the first table of the README as SVG on stdout."""
+"""speed_chart.py PAGE: draws the README's table of times as SVG on stdout."""
 
 import itertools
 import math
@@ -11,8 +11,8 @@ WIDTH, LABELS, PARITY, TOP, ROW, DECADE = 1000, 290, 520, 40, 28, 110
 FASTER, SLOWER = "#1f6fb2", "#c9501a"
 
 
-def first_table(page: str) -> list[list[str]]:
-    lines = itertools.dropwhile(lambda line: not line.startswith("|"), page.splitlines())
+def table_of_times(page: str) -> list[list[str]]:
+    lines = itertools.dropwhile(lambda line: not line.startswith("| Job |"), page.splitlines())
     rows = list(itertools.takewhile(lambda line: line.startswith("|"), lines))[2:]
     return [[cell.strip() for cell in row.strip("|").split("|")] for row in rows]
 
@@ -62,4 +62,4 @@ def chart(rows: list[list[str]]) -> str:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    sys.stdout.buffer.write(chart(first_table(Path(sys.argv[1]).read_text(encoding="utf-8"))).encode())
+    sys.stdout.buffer.write(chart(table_of_times(Path(sys.argv[1]).read_text(encoding="utf-8"))).encode())
