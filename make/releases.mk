@@ -20,12 +20,11 @@ BUILD_JARS := --quiet --file bindings -Pcluster-test -DskipTests package
 build-jars: $(JAVA_TOOLS)
 	$(MVN) $(BUILD_JARS)
 
-# The checks give a release only small jobs, so optimising it would not pay.
 $(CURDIR)/build/releases/%/built: | $(JAVA_TOOLS) $(DOTNET_TOOLS)
 	git cat-file -e $* || { echo "the release $* is not in this clone; run git fetch --unshallow"; exit 1; }
 	mkdir -p $(@D)
 	git archive $* | tar --extract --directory $(@D)
-	CARGO_PROFILE_RELEASE_OPT_LEVEL=0 $(MAKE) --directory $(@D) KERNWERK_TOOLS=$(TOOLS) CARGO_TARGET_DIR=$(@D)/target \
+	$(MAKE) --directory $(@D) KERNWERK_TOOLS=$(TOOLS) CARGO_TARGET_DIR=$(@D)/target \
 		build/cpp/demo build-java-demo build-dotnet-demo
 	cd $(@D) && $(MVN) -Drevision=released $(BUILD_JARS)
 	$(DOTNET) pack $(@D)/bindings/dotnet/Kernwerk --verbosity quiet --disable-build-servers --output $(@D)/build/nuget \
