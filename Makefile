@@ -54,10 +54,11 @@ format: $(PYTHON_TOOLS)
 	$(VENV)/bin/ruff format .
 	@$(VENV)/bin/clang-format -i $(C_SOURCES)
 
+# With --release, Clippy shares the build's macros and C code.
 lint: $(PYTHON_TOOLS)
 	cargo fmt --all --check
 	@$(VENV)/bin/clang-format --dry-run --Werror $(C_SOURCES)
-	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo clippy --release --workspace --all-targets --locked -- -D warnings
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
@@ -85,7 +86,7 @@ interop-%: prepare-%
 
 prepare-%: build $(PYTHON_TOOLS) ;
 
-prepare-docs: build-java-demo $(DOTNET_TOOLS) $(BINDING_TOOLS)
+prepare-docs: build-java-demo build-jars $(DOTNET_TOOLS) $(BINDING_TOOLS)
 prepare-harnesses: package-native
 prepare-packages: package
 prepare-packages-arm: package build/cpp/demo

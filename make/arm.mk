@@ -16,9 +16,8 @@ arm_cargo = PATH="$(TOOLS)/cross-rust/bin:$$PATH" RUSTFLAGS='$(ARM_FLAGS)' \
 	TARGET_CC=$(ARM_PREFIX)-gcc TARGET_AR=$(ARM_PREFIX)-ar KERNWERK_SONAME=$(SONAME) $(WITH_MACHINE_CODE) \
 	cargo $(1) --release --locked --target $(ARM_TARGET) --target-dir $(ARM_BUILD)
 
-# --examples gives the dependencies the features that they have in tests, so that the tests share this build.
 arm-native: machine-code $(CROSS_RUST_TOOLS) $(ARM_TOOLS)
-	$(call arm_cargo,build) --lib --bins --examples -p kernwerk -p kernwerk-libsvm -p kernwerk-libsvm-324
+	$(call arm_cargo,build) -p kernwerk -p kernwerk-libsvm -p kernwerk-libsvm-324
 
 # Lists the test programs in a file, for tests/interop/arm.sh to run.
 arm-tests: arm-native

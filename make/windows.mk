@@ -14,11 +14,10 @@ windows_cargo = PATH="$(TOOLS)/cross-rust/bin:$(TOOLS)/mingw/bin:$$PATH" RUSTC_B
 	KERNWERK_SONAME=libkernwerk.dll $(WITH_MACHINE_CODE) \
 	cargo $(1) -Zbuild-std=std,panic_unwind --release --locked --target $(WINDOWS_TARGET) --target-dir $(WINDOWS_BUILD)
 
-# --examples gives the dependencies the features that they have in tests, so that the tests share this build.
 # The DLL is renamed, since kernwerk.dll is the .NET assembly Kernwerk.dll to Windows.
 # LLD writes the short import format, which both MSVC and MinGW take. `-static -lkernwerk` finds only this name.
 windows-native: machine-code $(CROSS_RUST_TOOLS) $(WINDOWS_TOOLS)
-	$(call windows_cargo,build) --lib --bins --examples
+	$(call windows_cargo,build)
 	install -D -t $(WINDOWS_OUT) $(WINDOWS_RELEASE)/kernwerk.exe
 	install $(WINDOWS_RELEASE)/kernwerk.dll $(WINDOWS_OUT)/libkernwerk.dll
 	$(LLVM_TOOLS)/llvm-readobj --coff-exports $(WINDOWS_OUT)/libkernwerk.dll \

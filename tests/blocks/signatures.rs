@@ -1,4 +1,4 @@
-//! The original's vectors, and the search against a plain one.
+//! The original's vectors, and the search against a plain one and against rsync's.
 
 use kernwerk::{
     Run,
@@ -15,6 +15,7 @@ pub fn cases() -> Vec<Trial> {
         the_originals_vectors_come_out,
         long_padding_is_like_bytes_of_the_file,
         the_search_finds_what_a_plain_one_does,
+        the_search_finds_the_blocks_that_rsync_reuses,
         collisions_do_not_hide_blocks,
         stored_manifests_are_checked
     )
@@ -87,6 +88,34 @@ fn the_search_finds_what_a_plain_one_does() {
         let first_offset = |block: &[u8]| old.windows(block.len()).position(|window| window == block);
         let expected: Vec<_> = new.chunks(block_size).map(|block| Some(first_offset(block)? as u64)).collect();
         assert_eq!(sign(&new, block_size).search_bytes(&old, &Run::new()).unwrap(), expected, "case {case}");
+    }
+}
+
+fn the_search_finds_the_blocks_that_rsync_reuses() {
+    const BLOCKS: usize = 100;
+    let mut random = Random(2);
+    for (seed, block_size) in (0..).zip([64, 100, 700, 4096]) {
+        // The high bit is set, so that a byte without it can stand for a block.
+        let signed: Vec<_> = noise(BLOCKS * block_size, seed).iter().map(|byte| byte | 0x80).collect();
+        let mut edited = signed.clone();
+        for _ in 0..20 {
+            let start = random.below(edited.len() - block_size);
+            edited.splice(start..start + random.below(block_size), vec![0xff; random.below(50)]);
+        }
+        edited.rotate_left(random.below(signed.len() / 2));
+
+        let options = fast_rsync::SignatureOptions { block_size: block_size as u32, crypto_hash_size: 16 };
+        let mut delta = Vec::new();
+        fast_rsync::diff(&fast_rsync::Signature::calculate(&signed, options).index(), &edited, &mut delta).unwrap();
+        // Applied to blocks that hold their own numbers, the delta shows where it puts each.
+        let numbers: Vec<_> = (0..signed.len()).map(|at| (at / block_size) as u8).collect();
+        let mut placed = Vec::new();
+        fast_rsync::apply(&numbers, &delta, &mut placed).unwrap();
+        let offset_of = |block: usize| placed.iter().position(|&byte| usize::from(byte) == block);
+        let expected: Vec<_> = (0..BLOCKS).map(|block| Some(offset_of(block)? as u64)).collect();
+
+        assert!((BLOCKS / 2..BLOCKS).contains(&expected.iter().flatten().count()));
+        assert_eq!(sign(&signed, block_size).search_bytes(&edited, &Run::new()).unwrap(), expected);
     }
 }
 
