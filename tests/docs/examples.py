@@ -16,7 +16,7 @@ from pages import PAGES, ROOT, examples
 RELEASE = Path(os.environ["KERNWERK_RELEASE"])
 LIBRARY = RELEASE / "libkernwerk.so"
 ENVIRONMENT = os.environ | {
-    "PATH": f"{RELEASE}:{os.environ['PATH']}",
+    "PATH": f"{RELEASE}:{Path(sys.executable).parent}:{os.environ['PATH']}",
     "KERNWERK_DEVICE": "cpu",
     "KERNWERK_LIBRARY": str(LIBRARY),
     "PYTHONPATH": str(ROOT / "bindings/python/src"),
