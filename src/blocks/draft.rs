@@ -62,7 +62,7 @@ impl<'a> Draft<'a> {
         let readable = old.as_ref().and_then(|metadata| ReadableFile::open(&target, metadata));
 
         if let Some(readable) = &readable
-            && readable.has_bytes_of(signature, progress)?
+            && signature.is_file(readable.content()?, progress)?
         {
             readable.set_executable(signature.executable);
             let _ = fs::remove_file(part_path(&target));
@@ -238,11 +238,6 @@ impl<'a> ReadableFile<'a> {
 
     fn content(&self) -> Result<Content<'_>> {
         Content::of(&self.file, self.path)
-    }
-
-    fn has_bytes_of(&self, signature: &Signature, progress: &dyn Progress) -> Result<bool> {
-        let content = self.content()?;
-        Ok(content.len() == signature.length && file_hash(content, progress)? == signature.hash)
     }
 
     fn set_executable(&self, executable: bool) {

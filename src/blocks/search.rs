@@ -149,42 +149,41 @@ fn sort_key<'a>(signature: &'a Signature, target: &Target) -> (u32, &'a Hash) {
     (target.weak, &signature.blocks[target.block].hash)
 }
 
-/// A Bloom filter of weak checksums, with one hash function.
+/// A Bloom filter of weak checksums. Each sets two bits in one word, so that an offset costs one load.
 struct BitFilter {
     words: Vec<u64>,
-    /// Cuts a hash down to the number of a bit.
+    /// Cuts a hash down to the number of a word.
     shift: u32,
 }
 
 impl BitFilter {
-    const BITS_PER_TARGET: u64 = 128;
-    const MIN_BITS: u64 = 1 << 12;
-    const MAX_BITS: u64 = 1 << u32::BITS;
-    const WORD_BITS: usize = u64::BITS as usize;
+    const MIN_WORDS: usize = 1 << 10;
+    const MAX_WORDS: usize = 1 << 26;
     /// For Fibonacci hashing.
-    const MULTIPLIER: u32 = 0x9E37_79B1;
+    const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 
     fn new(targets: &[Target]) -> Result<Self> {
-        let wanted_bits = targets.len() as u64 * Self::BITS_PER_TARGET;
-        let bits = wanted_bits.next_power_of_two().clamp(Self::MIN_BITS, Self::MAX_BITS);
-        let words = memory::zeroed((bits / Self::WORD_BITS as u64) as usize)?;
-        let mut filter = Self { words, shift: u32::BITS - bits.ilog2() };
+        let word_count = targets.len().next_power_of_two().clamp(Self::MIN_WORDS, Self::MAX_WORDS);
+        let mut filter = Self { words: memory::zeroed(word_count)?, shift: u64::BITS - word_count.ilog2() };
         for target in targets {
-            let bit = filter.bit_of(target.weak);
-            filter.words[bit / Self::WORD_BITS] |= 1 << (bit % Self::WORD_BITS);
+            let (word, bits) = filter.place_of(target.weak);
+            filter.words[word] |= bits;
         }
         Ok(filter)
     }
 
+    /// The number of a word, from the top of the hash, and two of its bits, from below that.
     #[inline(always)]
-    fn bit_of(&self, weak: u32) -> usize {
-        (weak.wrapping_mul(Self::MULTIPLIER) >> self.shift) as usize
+    fn place_of(&self, weak: u32) -> (usize, u64) {
+        let hash = u64::from(weak).wrapping_mul(Self::MULTIPLIER);
+        let bit_from = |position: u32| 1 << ((hash >> position) % u64::from(u64::BITS));
+        ((hash >> self.shift) as usize, bit_from(32) | bit_from(26))
     }
 
     #[inline(always)]
     fn may_contain(&self, weak: u32) -> bool {
-        let bit = self.bit_of(weak);
-        self.words[bit / Self::WORD_BITS] >> (bit % Self::WORD_BITS) & 1 == 1
+        let (word, bits) = self.place_of(weak);
+        self.words[word] & bits == bits
     }
 }
 
@@ -223,13 +222,16 @@ impl<'a> Verifier<'a> {
     #[inline(always)]
     fn check(&mut self, weak: u32, rabin_karp: &mut RabinKarp, position: usize, offset: u64) {
         let Some(first_target) = self.first_target_with(weak) else { return };
-        // The lowest bit tells it from an empty slot.
-        let fingerprint = rabin_karp.hash_at(position) | 1;
-        let slot = (fingerprint >> (u64::BITS - TRIED_SLOT_BITS)) as usize;
-        if self.tried[slot] == fingerprint || !self.may_try(first_target, offset) {
-            return;
+        // Most weak checksums never fail, and so need no Rabin-Karp hash, which costs as much as the strong one.
+        if self.failures[first_target] > 0 {
+            // The lowest bit tells it from an empty slot.
+            let fingerprint = rabin_karp.hash_at(position) | 1;
+            let slot = (fingerprint >> (u64::BITS - TRIED_SLOT_BITS)) as usize;
+            if self.tried[slot] == fingerprint || !self.may_try(first_target, offset) {
+                return;
+            }
+            self.tried[slot] = fingerprint;
         }
-        self.tried[slot] = fingerprint;
 
         let block_size = self.table.signature.block_size;
         let hash = Block::of(rabin_karp.window_at(position), block_size).hash;

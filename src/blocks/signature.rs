@@ -8,7 +8,7 @@ use std::ops::Range;
 use sha2::{Digest, Sha512};
 
 use super::{
-    checksum::{Block, Hash},
+    checksum::{Block, Hash, weak_checksum},
     content::{Content, READ_BYTES, Span},
     progress::Progress,
 };
@@ -64,6 +64,26 @@ impl Signature {
     /// Whether `bytes` have the checksums of this block.
     pub(super) fn is_block(&self, block: usize, bytes: &[u8]) -> bool {
         Block::of(bytes, self.block_size) == self.blocks[block]
+    }
+
+    /// Whether `content` is this file. A weak checksum that differs saves hashing the rest.
+    pub(super) fn is_file(&self, content: Content, progress: &dyn Progress) -> Result<bool> {
+        if content.len() != self.length {
+            return Ok(false);
+        }
+        let blocks_per_read = READ_BYTES.div_ceil(self.block_size);
+        let mut hasher = Sha512::new();
+        let mut buffer = Vec::new();
+        for (first, blocks) in (0..).step_by(blocks_per_read).zip(self.blocks.chunks(blocks_per_read)) {
+            let bytes = content.read(self.span(first..first + blocks.len()), &mut buffer)?;
+            let mut full_blocks = bytes.chunks_exact(self.block_size).zip(blocks);
+            if full_blocks.any(|(bytes, block)| weak_checksum(bytes) != block.weak) {
+                return Ok(false);
+            }
+            hasher.update(bytes);
+            progress.advance(bytes.len() as u64)?;
+        }
+        Ok(hasher.finalize()[..] == self.hash)
     }
 }
 
