@@ -1,6 +1,7 @@
 """kmeans_peers.py KERNWERK [ROWSxDIMxK]...: `kernwerk cluster` beside the strongest peer on the same machine.
 
-With a GPU the peer is flash-kmeans, which needs PyTorch and Triton. Without one it is faiss. Each makes 25 steps.
+With a GPU the peer is flash-kmeans, which needs PyTorch and Triton. Without one they are faiss and SuperKMeans.
+Each makes 25 steps, and SuperKMeans also runs with its defaults.
 The rows are `embeddings` of workloads.py, in ordinary host memory, and our time is `compute`. With a GPU both are also
 timed on a tensor that is there already, ours as `kernwerk.KMeans`, which must be installed.
 """
@@ -20,7 +21,14 @@ import workloads
 
 HAS_GPU = shutil.which("nvidia-smi") is not None
 GPU_SHAPES = ["1000000x128x1000", "1000000x768x4096"]
-CPU_SHAPES = ["100000x128x100", "100000x384x256", "1000000x128x1000", "100000x384x1024", "100000x128x4096"]
+CPU_SHAPES = [
+    "100000x128x100",
+    "100000x384x256",
+    "100000x384x1024",
+    "100000x128x4096",
+    "1000000x128x1000",
+    "1000000x128x100",
+]
 STEPS = 25
 RUNS = 3
 SEEDS = 7
@@ -74,16 +82,23 @@ def flash_kmeans(rows: np.ndarray, k: int, *, on_card: bool = False) -> Result:
 
 
 def faiss_kmeans(rows: np.ndarray, k: int) -> Result:
-    """It trains on at most 256 rows for each centre, and this time leaves out labelling the rows."""
+    """One run. It trains on at most 256 rows for each centre, and its time leaves out labelling the rows."""
     import faiss
 
-    times = []
-    for _ in range(RUNS):
-        model = faiss.Kmeans(rows.shape[1], k, niter=STEPS, min_points_per_centroid=1)
-        start = time.perf_counter()
-        model.train(rows)
-        times.append(time.perf_counter() - start)
-    return Result(statistics.median(times), model.centroids)
+    model = faiss.Kmeans(rows.shape[1], k, niter=STEPS, min_points_per_centroid=1)
+    start = time.perf_counter()
+    model.train(rows)
+    return Result(time.perf_counter() - start, model.centroids)
+
+
+def super_kmeans(rows: np.ndarray, k: int, **options: object) -> Result:
+    """One run, whose time leaves out labelling the rows."""
+    from superkmeans import SuperKMeans
+
+    model = SuperKMeans(k, rows.shape[1], **options)
+    start = time.perf_counter()
+    centres = model.train(rows)
+    return Result(time.perf_counter() - start, centres)
 
 
 def cost(rows: np.ndarray, centres: np.ndarray) -> float:
@@ -113,6 +128,9 @@ def compare(shape: str) -> None:
         results["flash-kmeans on the card"] = flash_kmeans(rows, k, on_card=True)
     else:
         results["faiss"] = faiss_kmeans(rows, k)
+        on_all_rows = {"hierarchical": False, "sampling_fraction": 1.0, "max_points_per_cluster": count}
+        results["SuperKMeans"] = super_kmeans(rows, k, iters=STEPS, **on_all_rows)
+        results["SuperKMeans, defaults"] = super_kmeans(rows, k)
     for method, result in results.items():
         print(f"{shape:<20} {method:<25} {result.seconds:7.3f} s  cost {cost(rows, result.centres):.1f}", flush=True)
 

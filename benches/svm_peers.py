@@ -1,7 +1,7 @@
 """svm_peers.py LIBRARY cuda|cpu [PATTERN]...: seconds of training and of prediction, from rows in ordinary memory.
 
-A prediction includes making the evaluator. Each time is the median of three in a warm process. On the CPU the peer is
-scikit-learn. It needs numpy, scipy and scikit-learn, and KERNWERK_DATA for the public sets.
+A prediction includes making the evaluator. Each time is the median of three in a warm process. On the CPU the peers are
+scikit-learn and scikit-learn-intelex. It needs those, numpy and scipy, and KERNWERK_DATA for the public sets.
 """
 
 import lzma
@@ -82,6 +82,25 @@ def hinge() -> LinearSVC:
     return LinearSVC(loss="hinge", random_state=0)
 
 
+class Intelex:
+    """Intel's SVC at its quickest setting: dense rows of `f32`, and a large cache."""
+
+    def __init__(self, c: float, gamma: float) -> None:
+        from sklearnex.svm import SVC as IntelSVC
+
+        self.model = IntelSVC(C=c, gamma=gamma, cache_size=8000)
+
+    def fit(self, x: Any, y: np.ndarray) -> None:
+        self.model.fit(x.toarray(), y)
+
+    def predict(self, x: Any) -> Any:
+        return self.model.predict(x.toarray())
+
+
+def public_case(name: str, c: float, gamma: float) -> Case:
+    return Case(name, lambda: public(name), {"c": c, "gamma": gamma}, "cpu cuda", lambda: Intelex(c, gamma))
+
+
 def linear_case(name: str, data: Callable[[], Split], devices: str) -> Case:
     return Case(name, data, {"kernel": 0}, devices, hinge)
 
@@ -93,13 +112,13 @@ def generated(recipe: str, rows: int, *shape: int, test_count: int) -> tuple[str
 
 
 CASES = [
-    Case("a9a", lambda: public("a9a"), {"c": 4, "gamma": 0.5}),
-    Case("w8a", lambda: public("w8a"), {"c": 4, "gamma": 0.5}),
+    public_case("a9a", c=4, gamma=0.5),
+    public_case("w8a", c=4, gamma=0.5),
     Case("mnistEO", lambda: mnist(2), {"c": 10, "gamma": 0.02}),
     Case("mnist10", lambda: mnist(10), {"c": 10, "gamma": 0.02}),
     Case("synth400k", synth400k, {"c": 1, "gamma": 0.25}),
-    Case("letter", lambda: public("letter"), {"c": 16, "gamma": 4}),
-    Case("shuttle", lambda: public("shuttle"), {"c": 100, "gamma": 1}),
+    public_case("letter", c=16, gamma=4),
+    public_case("shuttle", c=100, gamma=1),
     Case(*generated("friedman", 100_000, test_count=20_000), {"task": 3, "c": 10, "gamma": 0.6}),
     Case(*generated("wide", 50_000, test_count=10_000), {"c": 10, "gamma": 1}),
     Case(*generated("histograms", 50_000, 256, 1000, test_count=1000), {"c": 4, "gamma": 30}),
