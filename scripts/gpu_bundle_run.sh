@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# run [rust|cpp|java|dotnet|demo|older|python|host|sanitize|bench]...: runs those parts of the bundle, or the first six.
+# run [rust|cpp|java|dotnet|demo|older|slow|python|host|sanitize|bench]...: runs those parts of the bundle, or the first six.
 # `older` repeats the engines' tests with the oldest card's kernels, with each lower set of vector instructions, and
 # with launches cut into the smallest parts.
+# `slow` has the slow cases on the GPU, such as a count that is killed and resumed.
 # `python` needs Python with scikit-learn, pandas and pytest.
 # `host` needs Python with PyTorch, and `sanitize` needs compute-sanitizer. Leave the card to one run at a time:
 # `host` fills it, and `cpp` watches its free memory.
@@ -39,6 +40,11 @@ for part in "$@"; do
         done
         for engine in svm cluster lac; do
             step "$engine, short launches" env KERNWERK_LAUNCH_WORK=1 "$here/test/$engine" --format terse cuda
+        done
+        ;;
+    slow)
+        for program in "$here"/test/*; do
+            step "slow ${program##*/}" env KERNWERK_SLOW_TESTS=1 "$program" --format terse --skip cpu slow
         done
         ;;
     python)
