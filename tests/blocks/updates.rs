@@ -17,7 +17,11 @@ use crate::{
 };
 
 pub fn cases() -> Vec<Trial> {
-    let mut cases = once![a_folder_is_signed_and_updated, a_failure_keeps_the_old_file_and_what_has_arrived];
+    let mut cases = once![
+        a_folder_is_signed_and_updated,
+        any_change_within_the_same_length_is_noticed,
+        a_failure_keeps_the_old_file_and_what_has_arrived
+    ];
     cases.extend(unix_only!(once![links_in_the_destination_are_not_followed]));
     cases
 }
@@ -56,6 +60,24 @@ fn a_folder_is_signed_and_updated() {
     assert_eq!(fs::read_dir(target).unwrap().count(), 5);
 
     assert_eq!(manifest.update(target, &fetch_from(source), 3, &run).unwrap().files, 0);
+}
+
+fn any_change_within_the_same_length_is_noticed() {
+    let source = tempdir().unwrap();
+    let target = tempdir().unwrap();
+    let run = Run::new();
+    let new = noise(600_500, 1);
+    put(source.path(), "file", &new);
+    let manifest = Manifest::of_path(source.path(), 1000, None, &run).unwrap();
+
+    // Bytes that are 32 apart cancel in the weak checksum. The last block is short.
+    for (changed, fetched) in [(&[0][..], 1000), (&[599_999], 1000), (&[300_000, 300_032], 1000), (&[600_499], 500)] {
+        let mut old = new.clone();
+        changed.iter().for_each(|&at| old[at] ^= 1);
+        put(target.path(), "file", &old);
+        assert_eq!(manifest.update(target.path(), &fetch_from(source.path()), 1, &run).unwrap().fetched, fetched);
+        assert!(fs::read(target.path().join("file")).unwrap() == new);
+    }
 }
 
 fn a_failure_keeps_the_old_file_and_what_has_arrived() {
