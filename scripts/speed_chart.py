@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 SECONDS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6}
-WIDTH, LABELS, PARITY, TOP, ROW, DECADE = 1000, 290, 520, 40, 28, 110
+WIDTH, LABELS, PARITY, TOP, ROW, DECADE = 1000, 340, 470, 40, 28, 110
 FASTER, SLOWER = "#1f6fb2", "#c9501a"
 
 
@@ -29,7 +29,8 @@ def text(x: float, y: float, words: str, anchor: str = "start") -> str:
 def bar(y: int, job: str, device: str, ours: str, peer: str, theirs: str) -> list[str]:
     decades = math.log10(seconds(theirs) / seconds(ours))
     left, right = PARITY + DECADE * min(decades, 0), PARITY + DECADE * max(decades, 0)
-    factor = float(f"{10 ** abs(decades):.2g}")
+    ratio = 10 ** abs(decades)
+    factor = float(f"{ratio:.3g}" if ratio < 1.1 else f"{ratio:.2g}")
     verdict, colour = ("as fast as", FASTER) if decades > 0 else ("as slow as", SLOWER)
     mark = "*" if "*" in ours + theirs else ""
     return [
@@ -48,7 +49,7 @@ def chart(rows: list[list[str]]) -> str:
         text(PARITY + 8, 22, "Faster than the best peer"),
         text(PARITY, bottom + 42, "The scale is logarithmic. * holds a time from another machine.", "middle"),
     ]
-    for power in range(-2, 3):
+    for power in range(-1, 3):
         x = PARITY + DECADE * power
         parts += [
             f'<path d="M{x} {TOP}V{bottom}" stroke="#ddd"/>',
