@@ -5,12 +5,6 @@
 use bytemuck::{Pod, Zeroable};
 use sha2::{Digest, Sha512};
 
-use super::{
-    content::{Content, READ_BYTES},
-    progress::Progress,
-};
-use crate::Result;
-
 /// After this many bytes, the weak checksum has been rotated once around.
 const WEAK_PERIOD: usize = u32::BITS as usize;
 /// Whole periods of the padding, and enough of them to hash a long one in few calls.
@@ -77,16 +71,4 @@ fn padding(len: usize) -> impl Iterator<Item = &'static [u8]> {
         bytes
     };
     (0..len).step_by(PIECE.len()).map(move |start| &PIECE[..PIECE.len().min(len - start)])
-}
-
-/// The strong checksum of a whole file, without padding.
-pub(super) fn file_hash(content: Content, progress: &dyn Progress) -> Result<Hash> {
-    let mut hasher = Sha512::new();
-    let mut buffer = Vec::new();
-    for offset in (0..content.len()).step_by(READ_BYTES) {
-        let bytes = content.read(content.span_from(offset, READ_BYTES), &mut buffer)?;
-        hasher.update(bytes);
-        progress.advance(bytes.len() as u64)?;
-    }
-    Ok(hasher.finalize().into())
 }

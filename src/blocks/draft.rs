@@ -12,7 +12,6 @@ use sha2::{Digest, Sha512};
 
 use super::{
     Signature, TEMPORARY_PREFIX,
-    checksum::file_hash,
     content::{self, Content, Span},
     destination, no_memory_for_table, permissions,
     progress::Progress,
@@ -183,7 +182,7 @@ impl<'a> Draft<'a> {
         }
 
         ensure!(
-            file_hash(content, progress)? == self.signature.hash,
+            self.signature.is_file(content, progress)?,
             InvalidData,
             "{} is left as it was: its new blocks do not add up to the manifest's hash",
             self.target.display()
