@@ -76,29 +76,22 @@ class Case:
     params: dict[str, float]
     devices: str = "cuda"
     peer: Callable[[], Any] | None = field(default=None)
+    peer_wants_dense: bool = False
 
 
 def hinge() -> LinearSVC:
     return LinearSVC(loss="hinge", random_state=0)
 
 
-class Intelex:
-    """Intel's SVC at its quickest setting: dense rows of `f32`, and a large cache."""
+def intelex(c: float, gamma: float) -> Any:
+    from sklearnex.svm import SVC as IntelSVC
 
-    def __init__(self, c: float, gamma: float) -> None:
-        from sklearnex.svm import SVC as IntelSVC
-
-        self.model = IntelSVC(C=c, gamma=gamma, cache_size=8000)
-
-    def fit(self, x: Any, y: np.ndarray) -> None:
-        self.model.fit(x.toarray(), y)
-
-    def predict(self, x: Any) -> Any:
-        return self.model.predict(x.toarray())
+    return IntelSVC(C=c, gamma=gamma, cache_size=8000)
 
 
 def public_case(name: str, c: float, gamma: float) -> Case:
-    return Case(name, lambda: public(name), {"c": c, "gamma": gamma}, "cpu cuda", lambda: Intelex(c, gamma))
+    params = {"c": c, "gamma": gamma}
+    return Case(name, lambda: public(name), params, "cpu cuda", lambda: intelex(c, gamma), peer_wants_dense=True)
 
 
 def linear_case(name: str, data: Callable[[], Split], devices: str) -> Case:
@@ -166,6 +159,8 @@ def measure(library: Library, case: Case, has_peer: bool) -> None:
 
     if has_peer and case.peer:
         peer = case.peer()
+        if case.peer_wants_dense:
+            x, test_x = x.toarray(), test_x.toarray()
         with warnings.catch_warnings(record=True) as complaints:
             training, _ = timed(lambda: peer.fit(x, y), 1)
         prediction, found = timed(lambda: peer.predict(test_x), 1)
