@@ -132,7 +132,7 @@ def compare(shape: str) -> None:
         results["SuperKMeans"] = super_kmeans(rows, k, iters=STEPS, **on_all_rows)
         results["SuperKMeans, defaults"] = super_kmeans(rows, k)
     for method, result in results.items():
-        print(f"{shape:<20} {method:<25} {result.seconds:7.3f} s  cost {cost(rows, result.centres):.1f}", flush=True)
+        print(f"{shape:<20} {method:<25} {result.seconds:8.4f} s  cost {cost(rows, result.centres):.1f}", flush=True)
 
 
 if __name__ == "__main__":
