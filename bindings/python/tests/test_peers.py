@@ -10,6 +10,17 @@ from numpy.testing import assert_allclose
 from scipy import ndimage
 
 
+# With this scope a skip comes before `device`, which would expect a job to have run.
+@pytest.fixture(scope="module")
+def constraint():
+    return pytest.importorskip("constraint")
+
+
+@pytest.fixture(scope="module")
+def apriori():
+    return pytest.importorskip("efficient_apriori").apriori
+
+
 @pytest.mark.parametrize(("edges", "mode"), [("torus", "wrap"), ("clamp", "nearest"), ("sink", "constant")])
 def test_a_field_is_scipys_convolution(device, edges, mode):
     diffusion, evaporation, steps = 0.4, 0.05, 6
@@ -26,16 +37,15 @@ def test_a_field_is_scipys_convolution(device, edges, mode):
 
 
 @pytest.mark.parametrize("n", [5, 6, 8])
-def test_queens_are_a_constraint_solvers_solutions(device, n):
-    problem = pytest.importorskip("constraint").Problem()
+def test_queens_are_a_constraint_solvers_solutions(constraint, device, n):
+    problem = constraint.Problem()
     problem.addVariables(range(n), range(n))
     for upper, lower in itertools.combinations(range(n), 2):
         problem.addConstraint(lambda a, b, gap=lower - upper: abs(a - b) not in (0, gap), (upper, lower))
     assert count_queens(n, device=device) == len(problem.getSolutions())
 
 
-def test_lazy_rules_are_those_that_apriori_mines(device):
-    apriori = pytest.importorskip("efficient_apriori").apriori
+def test_lazy_rules_are_those_that_apriori_mines(apriori, device):
     random = np.random.default_rng(0)
     X = pd.DataFrame(random.choice(list("abc"), (120, 5)), columns=list("vwxyz"))
     y = np.where((X.v == X.w) ^ (random.random(len(X)) < 0.1), "yes", "no")
