@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# run [rust|cpp|java|dotnet|demo|older|slow|python|host|sanitize|bench]...: runs those parts of the bundle, or the first six.
-# `older` repeats the engines' tests with the oldest card's kernels, with each lower set of vector instructions, and
-# with launches cut into the smallest parts.
+# run [rust|cpp|java|dotnet|demo|older|simd|slow|python|host|sanitize|bench]...: runs those parts of the bundle, or the
+# first seven.
+# `older` repeats the engines' GPU cases with the oldest card's kernels, and with launches cut into the smallest parts.
+# `simd` repeats their CPU cases with each lower set of vector instructions.
 # `slow` has the slow cases on the GPU, such as a count that is killed and resumed.
 # `python` needs Python with scikit-learn, pandas and pytest.
-# `host` needs Python with PyTorch, and `sanitize` needs compute-sanitizer. Leave the card to one run at a time:
-# `host` fills it, and `cpp` watches its free memory.
+# `host` needs Python with PyTorch, and `sanitize` needs compute-sanitizer.
+# Leave the card to one run at a time: `host` fills it, `cpp` watches its free memory, and the SVM's many short launches
+# would each wait for another process's turn to end.
 # A missing GPU is a failure, unless KERNWERK_REQUIRE_GPU is 0. KERNWERK_DATA names the public data.
 set -u
 here=$(cd "$(dirname "$0")" && pwd)
@@ -19,10 +21,14 @@ step() {
     "${@:2}" || failed+=("$1")
 }
 
-[ $# -gt 0 ] || set -- rust cpp java dotnet demo older
+sanitize() {
+    step "$1" compute-sanitizer --tool "$1" --error-exitcode 1 "$here/cpp/tests" --gtest_filter="$2"
+}
+
+[ $# -gt 0 ] || set -- rust cpp java dotnet demo older simd
 for part in "$@"; do
     case $part in
-    rust) for program in "$here"/test/*; do step "test ${program##*/}" "$program" --format terse; done ;;
+    rust) for program in "$here"/test/*; do step "test ${program##*/}" "$program"; done ;;
     cpp) step cpp "$here/cpp/tests" --gtest_brief=1 ;;
     java) step java "${java[@]}" -Xcheck:jni io.kernwerk.RunAllTests ;;
     dotnet) step dotnet "$here/dotnet/dotnet" "$here/dotnet/tests/Kernwerk.Tests.dll" ;;
@@ -33,18 +39,22 @@ for part in "$@"; do
         ;;
     older)
         for engine in svm cluster nqueens field lac; do
-            step "$engine, sm_75" env KERNWERK_CUDA_ARCH=75 "$here/test/$engine" --format terse cuda
-            for level in avx2 portable; do
-                step "$engine, $level" env KERNWERK_SIMD=$level "$here/test/$engine" --format terse --skip cuda
-            done
+            step "$engine, sm_75" env KERNWERK_CUDA_ARCH=75 "$here/test/$engine" cuda
         done
         for engine in svm cluster lac; do
-            step "$engine, short launches" env KERNWERK_LAUNCH_WORK=1 "$here/test/$engine" --format terse cuda
+            step "$engine, short launches" env KERNWERK_LAUNCH_WORK=1 "$here/test/$engine" cuda
+        done
+        ;;
+    simd)
+        for engine in svm cluster nqueens field lac; do
+            for level in avx2 portable; do
+                step "$engine, $level" env KERNWERK_SIMD=$level "$here/test/$engine" --skip cuda
+            done
         done
         ;;
     slow)
         for program in "$here"/test/*; do
-            step "slow ${program##*/}" env KERNWERK_SLOW_TESTS=1 "$program" --format terse --skip cpu slow
+            step "slow ${program##*/}" env KERNWERK_SLOW_TESTS=1 "$program" --skip cpu slow
         done
         ;;
     python)
@@ -57,9 +67,11 @@ for part in "$@"; do
         step reset python3 "$here/host/reset.py" "$here"
         ;;
     sanitize)
-        for tool in memcheck racecheck initcheck synccheck; do
-            step $tool compute-sanitizer --tool $tool --error-exitcode 1 "$here/cpp/tests" --gtest_filter='EveryKernelRuns.*/cuda:DeviceMemory.*/cuda'
+        for tool in memcheck initcheck synccheck; do
+            sanitize $tool 'EveryKernelRuns.*/cuda:DeviceMemory.*/cuda'
         done
+        # It takes minutes for whole fits, and the kernels for a caller's arrays have no shared memory to watch.
+        sanitize racecheck 'EveryKernelRuns.*/cuda'
         ;;
     bench)
         for program in "$here"/bench/*; do step "bench ${program##*/}" "$program"; done
